@@ -1,0 +1,1 @@
+"""Compiled indexes: a cache of the store, never stale."""

@@ -1,0 +1,35 @@
+"""The errors that ontokin raises. Each gives a cause and a remedy."""
+
+
+class OntokinError(Exception):
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+
+class BadInputError(OntokinError):
+    """A file, an option or a query can't be used as it is."""
+
+
+class LimitError(BadInputError):
+    """The input is past one of the limits in docs/limits.md."""
+
+
+class UnknownTermError(BadInputError):
+    """No concept has this id or name."""
+
+
+class UnknownSourceError(BadInputError):
+    """The source is missing, or can't be told from the others."""
+
+
+class DownloadError(OntokinError):
+    """Something couldn't be fetched whole."""
+
+
+class StoreError(OntokinError):
+    """Neo4j can't be started, reached or used."""

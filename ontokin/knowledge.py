@@ -1,0 +1,1 @@
+KnowledgeBase = connect = None

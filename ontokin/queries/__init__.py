@@ -1,0 +1,1 @@
+"""Look-up, similarity and nearest neighbours."""

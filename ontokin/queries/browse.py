@@ -1,0 +1,106 @@
+"""Looking at what is stored: one concept, a tree, a text search, the list of sources."""
+
+from itertools import islice
+
+import numpy as np
+
+from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.errors import BadInputError
+from ontokin.queries import lookup
+from ontokin.queries.nearest import check_count
+from ontokin.schema.graph import IS_A
+from ontokin.schema.results import Branch, Description, Match, Source
+from ontokin.taxonomy.numbering import ROOT
+
+MAX_ADDRESSES = 100
+MAX_BRANCHES = 100_000
+
+
+def sources(catalog: Catalog) -> list[Source]:
+    return [
+        Source(
+            source.name,
+            len(source.index),
+            len(source.index.relations.starts),
+            source.generation.model,
+            source.generation.imported_at,
+            list(source.generation.origin),
+        )
+        for source in catalog.all_sources()
+    ]
+
+
+def describe(catalog: Catalog, source: OpenSource, term: str) -> Description:
+    """A word's likeliest sense, with the others listed."""
+    from ontokin.store import concepts
+
+    index, senses = source.index, lookup.resolve(source, term)
+    place, hierarchy, numbering = senses.concepts[0], index.hierarchy, index.numbering
+    concept, relations = concepts.read_one(catalog.database.connect(), source.generation, index.ids[place])
+    number = numbering.numbers[place] or None
+    below = index.relations.incoming[place]
+    below = below[index.relations.wanted({IS_A})[index.relations.type_codes[below]]]
+    lists = {name: list(getattr(concept, name)) for name in ("alt_ids", "replaced_by", "senses", "inflections")}
+    return Description(
+        id=concept.id,
+        iri=concept.iri,
+        label=concept.label,
+        kind=concept.kind,
+        synonyms=list(concept.synonyms),
+        definition=concept.definition,
+        obsolete=concept.obsolete,
+        number=number,
+        depth=int(hierarchy.depth[place]),
+        cover=[numbering.numbers[top] for top in numbering.covers[hierarchy.leader[place]].tolist() if number],
+        addresses=list(islice(numbering.addresses(hierarchy, place), MAX_ADDRESSES)),
+        parents=list(dict.fromkeys(relation.target for relation in relations if relation.type == IS_A)),
+        children=[index.ids[child] for child in dict.fromkeys(index.relations.starts[below].tolist())],
+        relations=relations,
+        annotations={name: values for name, values in lists.items() if values} | dict(sorted(concept.details.items())),
+        other_senses=[index.term(other) for other in senses.concepts[1:]],
+        source=source.name,
+        notes=[senses.note] if senses.note else [],
+    )
+
+
+def tree(source: OpenSource, term: str | None, depth: int) -> list[Branch]:
+    """Depth first, from a term or from the roots. A concept met again is listed but not opened again."""
+    if depth < 0:
+        raise BadInputError(f"The depth is {depth}.", "Ask for 0 or more levels.")
+    index = source.index
+    if term is None:
+        tops = np.flatnonzero((index.numbering.primary == ROOT) & (np.diff(index.numbering.numbers.offsets) > 0))
+    else:
+        tops = np.array(lookup.resolve(source, term).concepts[:1])
+    branches: list[Branch] = []
+    opened = set()
+    pending: list[tuple[int, str | None, int]] = [(top, None, 0) for top in tops[::-1].tolist()]
+    while pending:
+        concept, parent, level = pending.pop()
+        children = index.numbering.children_in_order(index.hierarchy, concept)
+        opens = level < depth and concept not in opened and len(branches) + len(pending) + len(children) < MAX_BRANCHES
+        shown = index.term(concept)
+        branches.append(Branch(shown.id, shown.label, shown.number, parent, level, 0 if opens else len(children)))
+        if opens:
+            opened.add(concept)
+            pending += [(child, shown.id, level + 1) for child in reversed(children)]
+    return branches
+
+
+def search(catalog: Catalog, text: str, name: str | None, k: int) -> list[Match]:
+    """Concepts that the text names exactly come first, with a score of 1; full-text hits follow, below 1."""
+    from ontokin.store import concepts
+
+    check_count(k)
+    if not text.strip():
+        raise BadInputError("The search text is empty.", "Give one or more words.")
+    chosen = [catalog.source(name)] if name else catalog.all_sources() or [lookup.choose_source(catalog, None, ())]
+    found: dict[tuple[str, str], Match] = {}
+    for source in chosen:
+        for concept in senses.concepts if (senses := lookup.find(source, text)) else ():
+            match = Match(source.index.ids[concept], source.index.labels[concept], 1.0, source.name)
+            found[match.source, match.id] = match
+    generations = [source.generation for source in chosen]
+    for concept_id, label, score, source_name in concepts.search(catalog.database.connect(), generations, text, k):
+        found.setdefault((source_name, concept_id), Match(concept_id, label, score / (score + 10), source_name))
+    return list(found.values())[:k]

@@ -1,0 +1,158 @@
+"""Pairs of terms as arrays, which is how every measure takes them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from ontokin.catalog.sources import OpenSource
+from ontokin.errors import BadInputError
+from ontokin.queries import lookup
+from ontokin.taxonomy.ragged import Floats, Ints, Ragged, batches, first_maxima, offsets_of
+
+UNKNOWN = -1
+_WORTH_A_DICTIONARY = 100  # concepts for each term asked about
+_SENSE_PAIRS_AT_ONCE = 1 << 20
+
+
+class Terms:
+    """Gives each term a code: a concept's position for its id, and a higher number for anything else."""
+
+    def __init__(self, source: OpenSource) -> None:
+        self.source = source
+        self.size = len(source.index)
+        self.found: list[lookup.Senses] = []
+        self._codes: dict[str, int] = {}
+
+    def code(self, term: str) -> int:
+        if not isinstance(term, str) or term not in self._codes:
+            senses = lookup.find(self.source, term)
+            if senses is None:
+                self._codes[term] = UNKNOWN
+            elif senses.word is None and len(senses.concepts) == 1:
+                self._codes[term] = senses.concepts[0]
+            else:
+                self._codes[term] = self.size + len(self.found)
+                self.found.append(senses)
+        return self._codes[term]
+
+    def codes(self, terms: Sequence[str]) -> Ints:
+        index = self.source.index
+        if len(terms) * _WORTH_A_DICTIONARY < self.size:
+            return np.array([self.code(term) for term in terms], np.int64)
+        codes = np.fromiter(map(index.positions.get, terms, repeat(UNKNOWN)), np.int64, len(terms))
+        others = np.flatnonzero(codes == UNKNOWN)
+        codes = index.current.take(codes).astype(np.int64)
+        codes[others] = [self.code(terms[place]) for place in others.tolist()]
+        return codes
+
+    def known_codes(self, terms: Sequence[str]) -> Ints:
+        codes = self.codes(terms)
+        if (codes == UNKNOWN).any():
+            raise lookup.unknown_term([self.source], terms[int(np.argmin(codes))])
+        return codes
+
+    def word(self, code: int) -> str:
+        """What the user typed, or the label where that was an id."""
+        if code < self.size:
+            return self.source.index.labels[code]
+        senses = self.found[code - self.size]
+        return senses.word or self.source.index.labels[senses.concepts[0]]
+
+    def senses(self, codes: Ints) -> tuple[Ragged, Ints]:
+        """Each code's concepts, and beside them their ranks."""
+        words = Ragged.of([senses.concepts for senses in self.found])
+        word_ranks = Ragged.of([senses.ranks for senses in self.found])
+        is_word = codes >= self.size
+        rows = codes[is_word] - self.size
+        lengths = np.ones(len(codes), np.int64)
+        lengths[is_word] = words.lengths(rows)
+        concepts, ranks = np.repeat(codes, lengths), np.ones(lengths.sum(), np.int64)
+        of_words = np.repeat(is_word, lengths)
+        concepts[of_words], ranks[of_words] = words.gather(rows)[1], word_ranks.gather(rows)[1]
+        return Ragged(offsets_of(lengths), concepts), ranks
+
+
+@dataclass(frozen=True)
+class SensePairs:
+    """Every sense of each pair's one term beside every sense of the other."""
+
+    starts: Ints  # where each pair of terms begins
+    left: Ints
+    right: Ints
+    left_rank: Ints
+    right_rank: Ints
+
+    def best(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.starts)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Scores, with the senses chosen and the named parts behind them."""
+
+    scores: Floats
+    left: Ints
+    right: Ints
+    parts: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    terms: Terms
+    left: Ints
+    right: Ints
+
+    @classmethod
+    def of(cls, source: OpenSource, left: Sequence[str], right: Sequence[str]) -> "Pairs":
+        check_aligned(left, right)
+        terms = Terms(source)
+        return cls(terms, terms.known_codes(left), terms.known_codes(right))
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    @cached_property
+    def senses(self) -> SensePairs:
+        (left, left_ranks), (right, right_ranks) = self.terms.senses(self.left), self.terms.senses(self.right)
+        counts = left.lengths() * right.lengths()
+        starts = offsets_of(counts)[:-1]
+        pair = np.repeat(np.arange(len(self)), counts)
+        row, column = np.divmod(np.arange(len(pair)) - starts[pair], right.lengths()[pair])
+        row, column = row + left.offsets[pair], column + right.offsets[pair]
+        return SensePairs(starts, left.values[row], right.values[column], left_ranks[row], right_ranks[column])
+
+    def in_parts(self, score: Callable[["Pairs"], Scored], budget: int = _SENSE_PAIRS_AT_ONCE) -> Scored:
+        """Bounds memory, however many senses the words have."""
+        sense_counts = np.array([1, *(len(senses.concepts) for senses in self.terms.found)])
+        left, right = (sense_counts[np.maximum(codes - self.terms.size + 1, 0)] for codes in (self.left, self.right))
+        done = [score(Pairs(self.terms, self.left[part], self.right[part])) for part in batches(left * right, budget)]
+        if not done:
+            return Scored(np.zeros(0), self.left, self.right, {})
+        return Scored(
+            np.concatenate([part.scores for part in done]),
+            np.concatenate([part.left for part in done]),
+            np.concatenate([part.right for part in done]),
+            {name: np.concatenate([part.parts[name] for part in done]) for name in done[0].parts},
+        )
+
+    def by_best_senses(self, measure: Callable[[Ints, Ints], Floats]) -> Scored:
+        """A pair of words scores as its most similar senses do."""
+        if not self.terms.found:
+            return Scored(measure(self.left, self.right), self.left, self.right, {})
+
+        def score(part: Pairs) -> Scored:
+            values = measure(part.senses.left, part.senses.right)
+            best = first_maxima(values, part.senses.starts)
+            return Scored(values[best], part.senses.left[best], part.senses.right[best], {})
+
+        return self.in_parts(score)
+
+
+def check_aligned(left: Sequence[str], right: Sequence[str]) -> None:
+    if isinstance(left, str) or isinstance(right, str) or len(left) != len(right):
+        raise BadInputError(
+            "The two sides must be lists of the same length.", "Pass one item on each side for each pair."
+        )

@@ -1,0 +1,68 @@
+"""How similar two terms are, and why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ontokin.queries import lookup
+from ontokin.queries.measures import Measure
+from ontokin.queries.pairs import UNKNOWN, Pairs, Terms, check_aligned
+from ontokin.queries.scope import Scope
+from ontokin.schema.results import PairScore, Similarity
+from ontokin.taxonomy.measures import NO_ANCESTOR, best_ancestor
+
+
+def explain(scope: Scope, measure: Measure, a: str, b: str) -> Similarity:
+    index, hierarchy = scope.index, scope.taxonomy.hierarchy
+    scored = measure.score(scope, Pairs.of(scope.source, [a], [b]))
+    left, right, score = int(scored.left[0]), int(scored.right[0]), float(scored.scores[0])
+    parts = {name: float(values[0]) for name, values in scored.parts.items()} or {measure.name: score}
+    notes = [*_notes_on(scope, a, left), *_notes_on(scope, b, right)]
+    ancestor, distance = best_ancestor(measure.ancestor_value, scope.taxonomy, left, right)
+    way = []
+    if ancestor == NO_ANCESTOR:
+        consequence = f", so {measure.name} is 0" if measure.needs_ancestor else ""
+        notes.append(f"{index.ids[left]} and {index.ids[right]} have no common ancestor{consequence}.")
+    else:
+        way = hierarchy.climb(left, ancestor) + hierarchy.climb(right, ancestor)[-2::-1]
+        if measure.needs_ancestor:
+            parts |= {"distance": distance, "ancestor_depth": int(hierarchy.depth[ancestor])}
+    return Similarity(
+        a=index.term(left),
+        b=index.term(right),
+        measure=measure.name,
+        score=score,
+        ancestor=index.term(ancestor) if way else None,
+        path=[index.term(concept) for concept in way],
+        parts=parts,
+        source=scope.source.name,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def score_rows(scope: Scope, measure: Measure, left: Sequence[str], right: Sequence[str]) -> list[PairScore]:
+    """A pair with an unknown term keeps its row."""
+    check_aligned(left, right)
+    terms = Terms(scope.source)
+    left_codes, right_codes = terms.codes(left), terms.codes(right)
+    known = (left_codes != UNKNOWN) & (right_codes != UNKNOWN)
+    scored = measure.score(scope, Pairs(terms, left_codes[known], right_codes[known]))
+    ids = {concept: scope.index.ids[concept] for concept in np.union1d(scored.left, scored.right).tolist()}
+    answers = zip(scored.scores.tolist(), scored.left.tolist(), scored.right.tolist(), strict=True)
+    rows = []
+    for a, b, is_known, left_code in zip(left, right, known.tolist(), left_codes.tolist(), strict=True):
+        if is_known:
+            score, a_sense, b_sense = next(answers)
+            rows.append(PairScore(a, b, score, ids[a_sense], ids[b_sense], None))
+        else:
+            reason = lookup.unknown_reason([scope.source], a if left_code == UNKNOWN else b)
+            rows.append(PairScore(a, b, None, None, None, reason))
+    return rows
+
+
+def _notes_on(scope: Scope, term: str, chosen: int) -> list[str]:
+    senses = lookup.resolve(scope.source, term)
+    notes = [senses.note] if senses.note else []
+    if len(senses.concepts) > 1:
+        notes.append(f"Of {len(senses.concepts)} senses of {term!r}, {scope.index.ids[chosen]} fits best.")
+    return notes

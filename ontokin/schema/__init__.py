@@ -1,0 +1,1 @@
+"""The graph model: records, labels, relationship types and results."""

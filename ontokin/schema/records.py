@@ -1,0 +1,134 @@
+"""What readers produce and the store keeps."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ontokin.schema.graph import ConceptKind, State
+
+Properties = dict[str, Any]
+NO_DETAILS: Mapping[str, Any] = MappingProxyType({})
+
+# Worked out by ontokin, so never read from a file or written to one.
+DERIVED_PROPERTIES = frozenset({"source", "number", "depth", "cover", "embedding", "embedding_of"})
+_OPTIONAL_TEXTS = ("iri", "definition", "pos")
+_OPTIONAL_LISTS = ("translations", "alt_ids", "replaced_by", "senses", "inflections")
+
+
+@dataclass(slots=True)
+class Concept:
+    id: str
+    label: str
+    iri: str | None = None
+    kind: str = ConceptKind.CLASS
+    synonyms: Sequence[str] = ()
+    definition: str | None = None
+    obsolete: bool = False
+    translations: Sequence[str] = ()  # the synonyms that are in another language than the label
+    alt_ids: Sequence[str] = ()
+    replaced_by: Sequence[str] = ()
+    pos: str | None = None
+    senses: Sequence[str] = ()  # dog#n#1
+    inflections: Sequence[str] = ()  # geese#n#1
+    order: int | None = None  # place among siblings, where the author gave one
+    details: Mapping[str, Any] = field(default_factory=lambda: NO_DETAILS)
+
+    def properties(self) -> Properties:
+        found = dict(self.details, id=self.id, label=self.label, kind=str(self.kind), synonyms=self.synonyms)
+        for name in (*_OPTIONAL_TEXTS, *_OPTIONAL_LISTS, "obsolete"):
+            if value := getattr(self, name):
+                found[name] = value
+        if self.order is not None:
+            found["order"] = self.order
+        return found
+
+    @classmethod
+    def from_properties(cls, stored: Mapping[str, Any]) -> "Concept":
+        """Any client may have edited the node, so each value is brought to its type."""
+        rest = {key: value for key, value in stored.items() if key not in DERIVED_PROPERTIES}
+        concept_id = str(rest.pop("id"))
+        concept = cls(concept_id, str(rest.pop("label", None) or concept_id))
+        concept.kind = str(rest.pop("kind", None) or ConceptKind.CLASS)
+        concept.obsolete = rest.pop("obsolete", None) is True
+        if isinstance(order := rest.pop("order", None), int):
+            concept.order = order
+        for name in _OPTIONAL_TEXTS:
+            if value := rest.pop(name, None):
+                setattr(concept, name, str(value))
+        for name in ("synonyms", *_OPTIONAL_LISTS):
+            if value := rest.pop(name, None):
+                setattr(concept, name, list(map(str, value)) if isinstance(value, list | tuple) else [str(value)])
+        concept.details = rest or NO_DETAILS
+        return concept
+
+
+class Edge(NamedTuple):
+    start: str
+    type: str
+    end: str
+    kind: str = ""
+    details: Mapping[str, Any] = NO_DETAILS
+
+
+@dataclass
+class Conventions:
+    """What it takes to read a source's ids and annotation keys."""
+
+    prefixes: dict[str, str] = field(default_factory=dict)
+    language: str | None = None
+    # The annotations that `label` and `definition` stand for on nodes that don't repeat them.
+    label_key: str = "rdfs:label"
+    definition_key: str = "skos:definition"
+
+
+class Omissions:
+    """What an import left out: a count and an example of each kind."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.examples: dict[str, str] = {}
+
+    def add(self, kind: str, example: str) -> None:
+        self.counts[kind] += 1
+        self.examples.setdefault(kind, example)
+
+
+@dataclass
+class Ontology:
+    concepts: list[Concept] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    resources: list[Concept] = field(default_factory=list)
+    conventions: Conventions = field(default_factory=Conventions)
+    skipped: Omissions = field(default_factory=Omissions)
+
+
+@dataclass
+class Generation:
+    """One import of a source, as its `OntokinSource` node records it."""
+
+    name: str
+    token: str
+    slot: int
+    state: str = State.STAGING
+    origin: Sequence[str] = ()
+    imported_at: str = ""
+    conventions: Conventions = field(default_factory=Conventions)
+    model: str | None = None  # of the stored vectors
+    dimensions: int | None = None
+
+    @property
+    def label(self) -> str:
+        """On each of its nodes. Slots are reused, so that Neo4j's cached plans are too."""
+        return f"OntokinSet{self.slot:d}"
+
+    def properties(self) -> Properties:
+        found = asdict(self)
+        return found | {"state": str(self.state), "conventions": json.dumps(found["conventions"])}
+
+    @classmethod
+    def from_properties(cls, stored: Mapping[str, Any]) -> "Generation":
+        known = {key: value for key, value in stored.items() if key in cls.__dataclass_fields__}
+        return cls(**known | {"conventions": Conventions(**json.loads(known["conventions"]))})

@@ -1,0 +1,152 @@
+"""What queries return, in Python and, field for field, as JSON."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Term:
+    id: str
+    label: str
+    number: str | None
+    definition: str | None
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """A score with its evidence. `a` and `b` are the senses chosen."""
+
+    a: Term
+    b: Term
+    measure: str
+    score: float
+    ancestor: Term | None
+    path: list[Term]
+    parts: dict[str, float]
+    source: str
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class PairScore:
+    """One row of a batch. An unknown term leaves the score out and gives the reason."""
+
+    a: str
+    b: str
+    score: float | None
+    a_id: str | None
+    b_id: str | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Match:
+    id: str
+    label: str
+    score: float
+    source: str
+
+
+@dataclass(frozen=True)
+class Relation:
+    type: str
+    target: str
+    label: str | None
+    kind: str | None
+
+
+@dataclass(frozen=True)
+class Description:
+    id: str
+    iri: str | None
+    label: str
+    kind: str
+    synonyms: list[str]
+    definition: str | None
+    obsolete: bool
+    number: str | None
+    depth: int
+    cover: list[str]
+    addresses: list[str]
+    parents: list[str]
+    children: list[str]
+    relations: list[Relation]
+    annotations: dict[str, Any]
+    other_senses: list[Term]
+    source: str
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One line of a tree. `hidden` counts the children that aren't listed under it."""
+
+    id: str
+    label: str
+    number: str | None
+    parent: str | None
+    level: int
+    hidden: int
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    concepts: int
+    relations: int
+    model: str | None
+    imported_at: str
+    origin: list[str]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Ids, against the source that an import replaced. A moved concept has other parents."""
+
+    added: list[str]
+    removed: list[str]
+    moved: list[str]
+    links_kept: int  # relationships that users had attached
+    links_dropped: int
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    source: str
+    concepts: int
+    relations: int
+    kinds: dict[str, int]
+    obsolete: int
+    skipped: dict[str, int]
+    examples: dict[str, str]
+    cycles: list[list[str]]
+    changes: Changes | None = None
+
+
+@dataclass(frozen=True)
+class EmbedReport:
+    source: str
+    model: str
+    vectors: int
+    encoded: int
+    index: str
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    running: bool
+    private: bool
+    uri: str | None
+    version: str | None = None
+    pid: int | None = None
+    home: str | None = None
+
+
+class Rows(list[dict[str, Any]]):
+    """The answer to a Cypher query. `cut` says that the row limit ended it early."""
+
+    def __init__(self, columns: list[str]) -> None:
+        super().__init__()
+        self.columns = columns
+        self.cut = False
+        self.changes: dict[str, int] = {}

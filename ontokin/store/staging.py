@@ -1,0 +1,74 @@
+"""Writing a new generation of a source where no query sees it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ontokin.errors import StoreError
+from ontokin.progress import Advance
+from ontokin.schema.records import Edge, Generation, Properties
+from ontokin.store.writer import Writer
+
+NODE_BATCH = 2_500
+EDGE_BATCH = 10_000
+
+# If the lock was lost with a restart, another command may have swept this generation and reused its slot.
+_WHILE_STAGING = "MATCH (:OntokinSource {token: $token, state: 'staging'})"
+
+
+def begin(writer: Writer, generation: Generation, types: Iterable[str], keys: Iterable[str]) -> None:
+    record = generation.properties()
+    labels = ("OntokinSource", "OntokinResource", generation.label)
+    writer.declare(labels, set(types), {*keys, *record, "imported", "kind"})
+    writer.write("CREATE (g:OntokinSource) SET g = $record", record=record)
+
+
+def add_nodes(
+    writer: Writer,
+    generation: Generation,
+    label: str,
+    nodes: Iterable[Properties],
+    count: int,
+    advance: Advance,
+) -> list[str]:
+    """Returns their element ids, in order."""
+    query = f"""{_WHILE_STAGING} UNWIND $rows AS row
+        CREATE (n:{label}:{generation.label}) SET n = row RETURN collect(elementId(n))"""
+    element_ids = writer.write_batches(query, nodes, NODE_BATCH, advance, token=generation.token)
+    if len(element_ids) != count:
+        raise interrupted(generation)
+    return element_ids
+
+
+def add_edges(
+    writer: Writer,
+    generation: Generation,
+    edges: Sequence[Edge],
+    element_ids: dict[str, str],
+    advance: Advance,
+) -> None:
+    """`imported` tells these from the relationships that users attach."""
+
+    def rows() -> Iterator[list[Any]]:
+        plain: dict[str, Properties] = {}
+        for start, name, end, kind, details in edges:
+            if kind not in plain:
+                plain[kind] = {"kind": str(kind), "imported": True}
+            yield [
+                element_ids[start],
+                name,
+                element_ids[end],
+                {**details, **plain[kind]} if details else plain[kind],
+            ]
+
+    query = f"""{_WHILE_STAGING} UNWIND $rows AS row
+        MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[2]
+        CREATE (a)-[r:$(row[1])]->(b) SET r = row[3]"""
+    # One at a time: parallel batches would deadlock on the nodes that they share.
+    writer.write_batches(query, rows(), EDGE_BATCH, advance, workers=1, token=generation.token)
+
+
+def interrupted(generation: Generation) -> StoreError:
+    return StoreError(
+        f"The import of {generation.name!r} was interrupted, and what was stored before is unchanged.",
+        "Run it again.",
+    )

@@ -1,0 +1,71 @@
+"""Concepts' vectors, and the vector index of each source.
+
+A vector is stored with the hash of the text that it encodes, so an edited concept's vector is known to be stale.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ontokin.progress import Advance
+from ontokin.schema.records import Generation
+from ontokin.store.connection import Connection
+from ontokin.store.writer import Writer
+
+_INDEX_PREFIX = "ontokin_vectors_"
+_BATCH = 1_000
+
+
+def index_name(source: str) -> str:
+    return _INDEX_PREFIX + source
+
+
+def read_hashes(connection: Connection, generation: Generation) -> list[tuple[str, str, int | None]]:
+    """Each concept's id and element id, and the hash beside its vector."""
+    return connection.read(f"""MATCH (c:{generation.label}:OntokinTerm) RETURN toString(c.id), elementId(c),
+        CASE WHEN c.embedding IS NOT NULL THEN c.embedding_of END""")
+
+
+def read(connection: Connection, generation: Generation) -> Iterator[tuple[int, list[float]]]:
+    query = f"""MATCH (c:{generation.label}) WHERE c.embedding_of IS :: INTEGER NOT NULL
+        AND size(c.embedding) = $dimensions RETURN c.embedding_of, c.embedding"""
+    with connection.session(fetch_size=_BATCH) as session:
+        for text_hash, vector in session.run(query, dimensions=generation.dimensions):
+            yield text_hash, vector
+
+
+def write(
+    writer: Writer, generation: Generation, rows: Iterable[tuple[str, int, Sequence[float]]], advance: Advance
+) -> None:
+    """Rows are element id, hash and vector."""
+    writer.declare(keys=("embedding", "embedding_of"))
+    query = f"""UNWIND $rows AS row MATCH (c) WHERE elementId(c) = row[0] AND c:{generation.label}
+        SET c.embedding_of = row[1] WITH c, row CALL db.create.setNodeVectorProperty(c, 'embedding', row[2])"""
+    writer.write_batches(query, rows, _BATCH, advance)
+
+
+def record_model(writer: Writer, generation: Generation, model: str | None, dimensions: int | None) -> None:
+    if (generation.model, generation.dimensions) != (model, dimensions):
+        query = "MATCH (g:OntokinSource {token: $token}) SET g += $change"
+        writer.write(query, token=generation.token, change={"model": model, "dimensions": dimensions})
+        generation.model, generation.dimensions = model, dimensions
+
+
+def align_indexes(writer: Writer, live: list[Generation]) -> None:
+    """Leaves one index for each embedded source, and no other."""
+    wanted = {index_name(generation.name): generation for generation in live if generation.model}
+    query = "SHOW VECTOR INDEXES YIELD name, labelsOrTypes WHERE name STARTS WITH $prefix RETURN name, labelsOrTypes"
+    for name, labels in writer.connection.read(query, prefix=_INDEX_PREFIX):
+        if name in wanted and labels == [wanted[name].label]:
+            del wanted[name]
+        else:
+            writer.change_schema("DROP INDEX $name IF EXISTS", name=name)
+    for name, generation in wanted.items():
+        writer.change_schema(
+            f"CREATE VECTOR INDEX $name IF NOT EXISTS FOR (c:{generation.label}) ON c.embedding"
+            " OPTIONS {indexConfig: $options}",
+            name=name,
+            options={"vector.dimensions": generation.dimensions, "vector.similarity_function": "cosine"},
+        )
+
+
+def await_index(connection: Connection, source: str) -> None:
+    connection.read("CALL db.awaitIndex($name, 86400)", name=index_name(source))

@@ -1,0 +1,147 @@
+"""Ontokin's own writes: one writer at a time, who counts its commits."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+from ontokin.errors import StoreError
+from ontokin.progress import Advance, Progress
+from ontokin.schema.graph import FORMAT_VERSION
+from ontokin.store.connection import Connection, OutOfMemoryError, RefusedError, Transaction
+
+Outcome = TypeVar("Outcome")
+
+# Indexes that cost much to update are on a label that nodes keep throughout.
+_SCHEMA = (
+    "CREATE CONSTRAINT ontokin_lock IF NOT EXISTS FOR (l:OntokinLock) REQUIRE l.name IS UNIQUE",
+    "CREATE INDEX ontokin_concept_id IF NOT EXISTS FOR (c:Concept) ON c.id",
+    "CREATE INDEX ontokin_concept_number IF NOT EXISTS FOR (c:Concept) ON (c.source, c.number)",
+    "CREATE FULLTEXT INDEX ontokin_text IF NOT EXISTS FOR (c:OntokinTerm) ON EACH [c.label, c.synonyms, c.definition]",
+)
+_TOKEN_PROCEDURES = {
+    "labels": "db.createLabel",
+    "relationshipTypes": "db.createRelationshipType",
+    "propertyKeys": "db.createProperty",
+}
+
+
+def check_format(connection: Connection) -> bool:
+    """Whether ontokin has written to this database."""
+    versions = [version for (version,) in connection.read("MATCH (s:OntokinStore) RETURN s.format")]
+    if versions and versions[0] != FORMAT_VERSION:
+        raise StoreError(
+            f"This database has ontokin's format {versions[0]}, and this release reads format {FORMAT_VERSION}.",
+            "Upgrade ontokin. Nothing was changed.",
+        )
+    return bool(versions)
+
+
+def another_writes(connection: Connection) -> bool:
+    with connection.session() as session:
+        query = "SHOW TRANSACTIONS YIELD metaData WHERE metaData.ontokin = 'writer' RETURN 1"
+        return bool(list(session.run(query)))
+
+
+class Writer:
+    """`commits` never counts too many. If the server's own count rose by as much, nobody else wrote."""
+
+    def __init__(self, connection: Connection, progress: Progress) -> None:
+        self.connection = connection
+        self.progress = progress
+        self.commits = 0
+        self._counting = threading.Lock()
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """The lock is an uncommitted node, so the server frees it however the client ends."""
+        ready = check_format(self.connection)
+        if not ready:
+            for statement in _SCHEMA:
+                self.change_schema(statement)
+        if another_writes(self.connection):
+            self.progress.note("Waiting for another ontokin command to finish writing.")
+        with self.connection.session() as session:
+            lock = session.begin_transaction(metadata={"ontokin": "writer"}, timeout=0)
+            try:
+                lock.run("MERGE (:OntokinLock {name: 'writer'})").consume()
+                if not ready:
+                    self.write("MERGE (s:OntokinStore) ON CREATE SET s.format = $format", format=FORMAT_VERSION)
+                yield
+            finally:
+                with suppress(Exception):  # a lost connection has freed it
+                    lock.close()
+
+    def transact(self, work: Callable[[Transaction], Outcome]) -> Outcome:
+        """`work` must change something."""
+        outcome = self.connection.transact(work)
+        self._count(1)
+        return outcome
+
+    def write(self, query: str, /, **parameters: Any) -> list[Any]:
+        """The query must not set a property to the value that it has: that counts as an update, with no commit."""
+
+        def work(tx: Transaction) -> tuple[list[Any], bool]:
+            result = tx.run(query, parameters)
+            return list(result), result.consume().counters.contains_updates
+
+        rows, changed = self.connection.transact(work)
+        self._count(changed)
+        return rows
+
+    def change_schema(self, statement: str, /, **parameters: Any) -> None:
+        try:
+            self.write(statement, **parameters)
+        except RefusedError as error:
+            if "AlreadyExists" not in error.code:  # else another first command won the race
+                raise
+
+    def write_batches(
+        self,
+        query: str,
+        rows: Iterable[Any],
+        size: int,
+        advance: Advance,
+        workers: int = 2,
+        **parameters: Any,
+    ) -> list[Any]:
+        """Sends `$rows` in batches, making the next while others run. Joins the lists that the query returns."""
+
+        def send(batch: list[Any]) -> list[Any]:
+            try:
+                answer = self.write(query, rows=batch, **parameters)
+            except OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                return send(batch[: len(batch) // 2]) + send(batch[len(batch) // 2 :])
+            advance(len(batch))
+            return list(answer[0][0]) if answer else []
+
+        remaining = iter(rows)
+        sent: list[Future[list[Any]]] = []
+        pool = ThreadPoolExecutor(workers)
+        try:
+            while batch := list(islice(remaining, size)):
+                sent.append(pool.submit(send, batch))
+                if len(sent) > workers:
+                    sent[-workers - 1].result()
+            return [value for future in sent for value in future.result()]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def declare(self, labels: Collection[str] = (), types: Collection[str] = (), keys: Collection[str] = ()) -> None:
+        """Makes new names ahead of their use. Each takes a commit, which couldn't be counted otherwise."""
+        try:
+            [(known,)] = self.connection.read("CALL db.stats.retrieve('TOKENS') YIELD data RETURN data")
+        except RefusedError:
+            return  # not an administrator: the count falls short, and indexes are checked by reading
+        for (group, procedure), names in zip(_TOKEN_PROCEDURES.items(), (labels, types, keys), strict=True):
+            if new := sorted(set(names) - set(known[group])):
+                self.write(f"UNWIND $names AS name CALL {procedure}(name)", names=new)
+                self._count(len(new))
+
+    def _count(self, commits: int) -> None:
+        with self._counting:
+            self.commits += commits

@@ -1,0 +1,1 @@
+"""Hierarchical numbers, the compiled index and the graph measures."""
