@@ -5,7 +5,6 @@ import os
 from collections.abc import Collection
 from contextlib import suppress
 from hashlib import blake2b
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ontokin.files.atomic import replace_text, replacing

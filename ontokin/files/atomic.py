@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from ontokin.errors import BadInputError
+
 
 @contextmanager
 def replacing(target: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
@@ -22,3 +24,12 @@ def replacing(target: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
 def replace_text(target: Path, text: str, mode: int = 0o666) -> None:
     with replacing(target, mode) as file:
         file.write(text.encode())
+
+
+def save(target: Path, data: bytes) -> None:
+    """For a file that the user named."""
+    try:
+        with replacing(target.expanduser().resolve()) as file:
+            file.write(data)
+    except OSError as error:
+        raise BadInputError(f"Can't write {target}: {error.strerror}.", "Check the path and the free space.") from error

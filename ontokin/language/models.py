@@ -10,6 +10,10 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _WINDOWS = {DEFAULT_MODEL: 256}
 
 
+def canonical(name: str) -> str:
+    return name
+
+
 class Encoders:
     """Loads each model once, when it is first needed."""
 

@@ -63,11 +63,13 @@ def choose_source(catalog: Catalog, name: str | None, terms: Iterable[str]) -> O
     known = [[term for term in sample if find(source, term)] for source in sources]
     most = max(map(len, known))
     best = [source for source, terms in zip(sources, known, strict=True) if len(terms) == most]
-    if len(best) == 1 or not sample:
+    if len(best) == 1:
         return best[0]
     if strangers := [term for term in sample if not any(term in terms for terms in known)][: most < 2]:
         raise unknown_term(sources, strangers[0])
-    extent = "know the terms" if most == len(sample) else "each know only some of the terms"
+    extent = (
+        "are stored" if not sample else "know the terms" if most == len(sample) else "each know only some of the terms"
+    )
     raise UnknownSourceError(
         f"Several sources {extent}: {', '.join(source.name for source in best)}.",
         "Choose one with --source NAME (in Python, source=).",

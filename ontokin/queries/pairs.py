@@ -1,6 +1,6 @@
 """Pairs of terms as arrays, which is how every measure takes them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -107,7 +107,6 @@ class Pairs:
 
     @classmethod
     def of(cls, source: OpenSource, left: Sequence[str], right: Sequence[str]) -> "Pairs":
-        check_aligned(left, right)
         terms = Terms(source)
         return cls(terms, terms.known_codes(left), terms.known_codes(right))
 
@@ -151,8 +150,17 @@ class Pairs:
         return self.in_parts(score)
 
 
-def check_aligned(left: Sequence[str], right: Sequence[str]) -> None:
-    if isinstance(left, str) or isinstance(right, str) or len(left) != len(right):
+def as_list(items: Iterable[str]) -> Sequence[str]:
+    """Also takes an array or a dataframe's column."""
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise BadInputError(f"Expected a list, and got {items!r:.60}.", "Put the items in a list.")
+    return items if isinstance(items, list) else items.tolist() if hasattr(items, "tolist") else list(items)
+
+
+def check_aligned(left: Iterable[str], right: Iterable[str]) -> tuple[Sequence[str], Sequence[str]]:
+    left, right = as_list(left), as_list(right)
+    if len(left) != len(right):
         raise BadInputError(
-            "The two sides must be lists of the same length.", "Pass one item on each side for each pair."
+            f"One side has {len(left):,} items, and the other {len(right):,}.", "Pass one on each side for each pair."
         )
+    return left, right

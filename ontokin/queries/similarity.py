@@ -6,7 +6,7 @@ import numpy as np
 
 from ontokin.queries import lookup
 from ontokin.queries.measures import Measure
-from ontokin.queries.pairs import UNKNOWN, Pairs, Terms, check_aligned
+from ontokin.queries.pairs import UNKNOWN, Pairs, Terms
 from ontokin.queries.scope import Scope
 from ontokin.schema.results import PairScore, Similarity
 from ontokin.taxonomy.measures import NO_ANCESTOR, best_ancestor
@@ -42,7 +42,6 @@ def explain(scope: Scope, measure: Measure, a: str, b: str) -> Similarity:
 
 def score_rows(scope: Scope, measure: Measure, left: Sequence[str], right: Sequence[str]) -> list[PairScore]:
     """A pair with an unknown term keeps its row."""
-    check_aligned(left, right)
     terms = Terms(scope.source)
     left_codes, right_codes = terms.codes(left), terms.codes(right)
     known = (left_codes != UNKNOWN) & (right_codes != UNKNOWN)

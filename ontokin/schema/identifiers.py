@@ -26,6 +26,7 @@ STANDARD_PREFIXES = {
 COMMON_PREFIXES = {
     "brick": "https://brickschema.org/schema/Brick#",
     "dcat": "http://www.w3.org/ns/dcat#",
+    "its": "http://www.w3.org/2005/11/its",
     "prov": "http://www.w3.org/ns/prov#",
     "schema": "http://schema.org/",
     "sdo": "https://schema.org/",
@@ -81,3 +82,8 @@ def relationship_type(name: str) -> str:
     """`hasTopping` and `has topping` both give HAS_TOPPING."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     return "_".join(words).upper()[:200] or "RELATION"
+
+
+def is_wordlike(name: str) -> bool:
+    """`MozzarellaTopping` and `CO2_Sensor` are; `HP_0001250`, `c12` and a UUID aren't."""
+    return bool(re.search(r"[^\W\d_]{3}", name)) and not re.search(r"\d{3}|\d[a-f]+\d", name)

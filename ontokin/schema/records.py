@@ -72,6 +72,12 @@ class Edge(NamedTuple):
     kind: str = ""
     details: Mapping[str, Any] = NO_DETAILS
 
+    def identity(self) -> tuple[str, ...]:
+        """Two edges with the same identity state one fact."""
+        if self.details and "predicate" in self.details:
+            return (*self[:3], str(self.details["predicate"]))
+        return self[:3]
+
 
 @dataclass
 class Conventions:

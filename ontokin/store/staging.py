@@ -5,7 +5,7 @@ from typing import Any
 
 from ontokin.errors import StoreError
 from ontokin.progress import Advance
-from ontokin.schema.records import Edge, Generation, Properties
+from ontokin.schema.records import DERIVED_PROPERTIES, Concept, Edge, Generation, Properties
 from ontokin.store.writer import Writer
 
 NODE_BATCH = 2_500
@@ -18,7 +18,7 @@ _WHILE_STAGING = "MATCH (:OntokinSource {token: $token, state: 'staging'})"
 def begin(writer: Writer, generation: Generation, types: Iterable[str], keys: Iterable[str]) -> None:
     record = generation.properties()
     labels = ("OntokinSource", "OntokinResource", generation.label)
-    writer.declare(labels, set(types), {*keys, *record, "imported", "kind"})
+    writer.declare(labels, set(types), {*keys, *record, *Concept.__dataclass_fields__, *DERIVED_PROPERTIES, "imported"})
     writer.write("CREATE (g:OntokinSource) SET g = $record", record=record)
 
 

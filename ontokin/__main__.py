@@ -1,0 +1,32 @@
+"""The `ontokin` command."""
+
+import gc
+import os
+import sys
+
+from ontokin.errors import OntokinError
+
+
+def main() -> None:
+    gc.disable()  # collections would take a tenth of a short command
+    from ontokin.service.cli import app
+    from ontokin.service.output import printable
+
+    gc.freeze()
+    gc.enable()
+    try:
+        app(prog_name="ontokin")
+    except OntokinError as error:
+        sys.exit(f"Error: {printable(error.cause)}\n{printable(error.remedy)}")
+    except MemoryError:
+        sys.exit("Error: Out of memory.\nFree some, or split the job. docs/limits.md says what each job needs.")
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(f"Error: {error}.\nCheck the free disk space, and the permissions of that path and of ONTOKIN_HOME.")
+    finally:
+        gc.freeze()  # spares a last collection at exit
+
+
+if __name__ == "__main__":
+    main()

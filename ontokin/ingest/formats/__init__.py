@@ -1,0 +1,1 @@
+"""One reader for each file format. None knows of Neo4j."""

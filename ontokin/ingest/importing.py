@@ -1,0 +1,55 @@
+"""An import from start to end."""
+
+import gc
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from ontokin.catalog.sources import Catalog
+from ontokin.errors import BadInputError
+from ontokin.ingest import embedding, loading, origins, reading
+from ontokin.language.models import Encoders
+from ontokin.schema.records import Ontology
+from ontokin.schema.results import ImportReport
+
+
+def run(
+    catalog: Catalog, encoders: Encoders, given: Sequence[Any], name: str | None, options: reading.Options
+) -> ImportReport:
+    inputs = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in given]
+    if not inputs or not all(isinstance(one, str) or hasattr(one, "namespaces") for one in inputs):
+        raise BadInputError("There is nothing to import.", "Give paths, URLs, short names or rdflib graphs.")
+    if name is None and not isinstance(inputs[0], str):
+        raise BadInputError("A graph has no file name to call the source by.", "Pass name=.")
+    chosen = origins.default_name(inputs[0]) if name is None else name
+    loading.check_name(chosen)
+    with collector_paused():
+        ontology = reading.read(inputs, options, catalog.progress)
+        if name is None and chosen in catalog.generations():
+            _check_related(catalog, chosen, ontology)
+        origin = [origins.shown(one) if isinstance(one, str) else "rdflib.Graph" for one in inputs]
+        return loading.load(catalog, chosen, ontology, origin, partial(embedding.carry_over, catalog, encoders))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Millions of small records, none of them garbage, would cost a third of the time in collections."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _check_related(catalog: Catalog, name: str, ontology: Ontology) -> None:
+    """Two files called `ontology.owl` mustn't replace each other by accident."""
+    stored = catalog.source(name).index.positions
+    if not any(concept.id in stored for concept in ontology.concepts):
+        raise BadInputError(
+            f"A source named {name!r} exists, and shares no concept with this one.",
+            f"Choose another --name, or say --name {name} to replace it.",
+        )

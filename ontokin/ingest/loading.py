@@ -1,0 +1,122 @@
+"""Putting a source into the store, whole or not at all, and taking it out."""
+
+import re
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import count
+
+import numpy as np
+
+from ontokin.catalog.sources import Catalog
+from ontokin.errors import BadInputError, OntokinError
+from ontokin.schema.graph import IS_A, State
+from ontokin.schema.records import Generation, Ontology, Properties
+from ontokin.schema.results import Changes, ImportReport
+from ontokin.store import generations, staging
+from ontokin.store.links import Carried
+from ontokin.store.writer import Writer
+from ontokin.taxonomy.index import Index, Outline
+
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+# Called on the staged generation, with the one that it replaces and its nodes' element ids in index order.
+BeforeSwitch = Callable[[Writer, Generation, Generation, Index, Sequence[str]], None]
+
+
+def check_name(name: str) -> None:
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        raise BadInputError(
+            f"{name!r} can't be a name.", "Use up to 64 letters, digits, dots, hyphens and underscores."
+        )
+
+
+def load(
+    catalog: Catalog, name: str, ontology: Ontology, origin: Sequence[str], before_switch: BeforeSwitch
+) -> ImportReport:
+    with catalog.progress.step("Numbering"):
+        outline = Outline.build(ontology.concepts, ontology.edges)
+    previous = None
+    with suppress(OntokinError):  # an import is also the cure for a source that was edited into a mess
+        previous = catalog.source(name).index if name in catalog.generations() else None
+    with catalog.writing() as (writer, live), ThreadPoolExecutor(1) as pool:
+        old = live.get(name)
+        slot = next(slot for slot in count(1) if slot not in {generation.slot for generation in live.values()})
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        new = Generation(name, secrets.token_hex(8), slot, State.STAGING, list(origin), now, ontology.conventions)
+        element_ids = _stage_nodes(writer, new, outline, ontology)
+        compiling = pool.submit(Index.build, outline)  # while the server is busy with the edges
+        with catalog.progress.step("Writing relations", len(ontology.edges)) as advance:
+            by_id = {concept.id: element for concept, element in zip(outline.concepts, element_ids, strict=True)}
+            staging.add_edges(writer, new, ontology.edges, by_id, advance)
+        index = compiling.result()
+        if old:
+            before_switch(writer, old, new, index, element_ids)
+        with catalog.progress.step("Switching over"):
+            carried = generations.switch(writer, old, new)
+        if not carried.structural:
+            catalog.vouch(new, index)
+    if carried.structural:
+        catalog.source(name)  # users' own links between concepts count in the numbers
+    return ImportReport(
+        source=name,
+        concepts=len(index),
+        relations=len(ontology.edges),
+        kinds=dict(Counter(str(concept.kind) for concept in ontology.concepts).most_common()),
+        obsolete=int(index.obsolete.sum()),
+        skipped=dict(ontology.skipped.counts.most_common()),
+        examples=ontology.skipped.examples,
+        cycles=_cycles(index),
+        changes=_changes(previous, index, carried) if old and previous else None,
+    )
+
+
+def remove(catalog: Catalog, name: str) -> int:
+    """Returns how many relationships from other nodes went with it."""
+    catalog.generation(name)
+    with catalog.writing() as (writer, live), catalog.progress.step(f"Removing {name}"):
+        return generations.switch(writer, live[name], None).dropped if name in live else 0
+
+
+def _stage_nodes(writer: Writer, generation: Generation, outline: Outline, ontology: Ontology) -> list[str]:
+    def concepts() -> Iterator[Properties]:
+        for concept, (number, depth, cover) in zip(outline.concepts, outline.placements(), strict=True):
+            properties = concept.properties()
+            properties.update(source=generation.name, number=number, depth=depth, cover=cover)
+            yield properties
+
+    keys = {key for item in (*ontology.concepts, *ontology.resources, *ontology.edges) for key in item.details}
+    staging.begin(writer, generation, outline.relations.types, keys)
+    resources = [resource.properties() | {"source": generation.name} for resource in ontology.resources]
+    with writer.progress.step("Writing concepts", len(outline.concepts) + len(resources)) as advance:
+        staging.add_nodes(writer, generation, "OntokinResource", resources, len(resources), advance)
+        return staging.add_nodes(writer, generation, "OntokinTerm", concepts(), len(outline.concepts), advance)
+
+
+def _cycles(index: Index) -> list[list[str]]:
+    """Those that is-a edges help to make. Plain equivalences are meant, and need no report."""
+    child, parent = index.relations.of_types({IS_A})
+    leader = index.hierarchy.leader
+    looped = set(leader[child[leader[child] == leader[parent]]].tolist())
+    return [[index.ids[member] for member in members] for members in index.hierarchy.cycles() if members[0] in looped]
+
+
+def _changes(old: Index, new: Index, carried: Carried) -> Changes:
+    old_ids, new_ids = old.ids.tolist(), new.ids.tolist()
+    position = dict(zip(new_ids, count(), strict=False))
+    now = np.array([position.get(name, -1) for name in old_ids], np.int64)
+    kept = np.zeros(len(new), bool)
+    kept[now[now >= 0]] = True
+    (old_child, old_parent), (child, parent) = old.relations.of_types({IS_A}), new.relations.of_types({IS_A})
+    width = len(new) + 1
+    differing = np.setxor1d(now[old_child] * width + now[old_parent] + 1, child.astype(np.int64) * width + parent + 1)
+    moved = np.unique(differing[differing >= 0] // width)
+    return Changes(
+        added=[new_ids[place] for place in np.flatnonzero(~kept).tolist()],
+        removed=[old_ids[place] for place in np.flatnonzero(now < 0).tolist()],
+        moved=[new_ids[place] for place in moved[kept[moved]].tolist()],
+        links_kept=carried.kept,
+        links_dropped=carried.dropped,
+    )

@@ -1,0 +1,94 @@
+"""What an exported file must add to its standard content, so that importing it gives the same graph.
+
+A patch holds only differences, so an edit to the standard content still counts.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ontokin.errors import BadInputError
+from ontokin.schema.graph import ConceptKind
+from ontokin.schema.records import Concept, Conventions, Edge, Ontology
+
+KEY = "ontokin:patch"
+
+
+def between(read_back: Ontology, wanted: Ontology, read_ids: Mapping[str, str]) -> dict[str, str]:
+    """By the wanted id. `read_ids` gives the id that each node is read back with."""
+    found: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    nodes = {node.id: node for node in (*read_back.concepts, *read_back.resources)}
+    for node in (*wanted.concepts, *wanted.resources):
+        have, want = _listed(nodes[read_ids[node.id]].properties()), _listed(node.properties())
+        if have != want:
+            found[node.id]["set"] = {key: want.get(key) for key in have | want if have.get(key) != want.get(key)}
+    edges = defaultdict(list)
+    for edge in read_back.edges:
+        edges[edge.start, edge.end].append(edge)
+    unmatched = []
+    for edge in wanted.edges:
+        candidates = edges[read_ids[edge.start], read_ids[edge.end]]
+        twin = edge._replace(start=read_ids[edge.start], end=read_ids[edge.end])
+        if twin in candidates:
+            candidates.remove(twin)
+        else:
+            unmatched.append((edge, candidates))
+    for edge, candidates in unmatched:
+        alike = min(candidates, key=lambda one: one.type != edge.type, default=None)
+        if alike:
+            candidates.remove(alike)
+        change = [alike and alike.identity()[1:], edge.type, edge.end, edge.kind, dict(edge.details)]
+        found[edge.start].setdefault("edges", []).append(change)
+    if read_back.conventions != wanted.conventions:
+        found[wanted.concepts[0].id]["conventions"] = asdict(wanted.conventions)
+    return {name: json.dumps(patch, separators=(",", ":"), default=str) for name, patch in found.items()}
+
+
+def apply(ontology: Ontology) -> Ontology:
+    nodes = [*ontology.concepts, *ontology.resources]
+    renamed, added = {}, []
+    replaced: dict[tuple[str, ...], Edge] = {}
+    patched = [place for place, node in enumerate(nodes) if KEY in node.details]
+    for place in patched:
+        old = nodes[place]
+        try:
+            properties = old.properties()
+            text = properties.pop(KEY)
+            patch = json.loads(text if isinstance(text, str) else text[0])
+            properties = {key: value for key, value in (properties | patch.get("set", {})).items() if value is not None}
+            new = nodes[place] = Concept.from_properties(properties)
+            renamed[old.id] = new.id
+            for identity, name, end, kind, details in patch.get("edges", ()):
+                edge = Edge(new.id, str(name), str(end), str(kind), dict(details))
+                if identity:
+                    replaced[(old.id, *identity)] = edge
+                else:
+                    added.append(edge)
+            if "conventions" in patch:
+                ontology.conventions = Conventions(**patch["conventions"])
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+            raise BadInputError(
+                f"The {KEY} of {old.id} is damaged.", "Remove it, or export the source again."
+            ) from error
+    if patched:
+        ontology.concepts = [node for node in nodes if node.kind != ConceptKind.RESOURCE]
+        ontology.resources = [node for node in nodes if node.kind == ConceptKind.RESOURCE]
+        edges = [
+            replaced.get(edge.identity())
+            or edge._replace(start=renamed.get(edge.start, edge.start), end=renamed.get(edge.end, edge.end))
+            for edge in ontology.edges
+        ]
+        known = {concept.id for concept in ontology.concepts}
+        ontology.edges = []
+        for edge in (*edges, *added):
+            if edge.start in known and edge.end in known:
+                ontology.edges.append(edge)
+            else:
+                ontology.skipped.add("relations to removed concepts", f"{edge.start} {edge.type} {edge.end}")
+    return ontology
+
+
+def _listed(properties: dict[str, Any]) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in properties.items()}

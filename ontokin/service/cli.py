@@ -1,0 +1,17 @@
+"""The command line."""
+
+import typer
+
+from ontokin.service.commands import browsing, database, similarity, sources
+
+app = typer.Typer(
+    help="Ontologies in Neo4j, and an answer to: how similar, and why?\n\nStart with: ontokin demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for subject in (sources, browsing, similarity):
+    app.add_typer(subject.app)
+app.add_typer(database.app, name="db")

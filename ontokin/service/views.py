@@ -1,0 +1,87 @@
+"""Results about concepts, as lines for people."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ontokin.schema.results import Branch, Description, ImportReport, Similarity, Term
+from ontokin.service.output import grid
+
+_LISTED = 12
+
+
+def named(term: Term | Branch | Description) -> str:
+    """An IRI that only repeats the label is left out."""
+    return (
+        term.label
+        if term.id.endswith((f"#{term.label}", f"/{term.label}")) or term.id == term.label
+        else f"{term.label} ({term.id})"
+    )
+
+
+def some(items: Sequence[str]) -> str:
+    return ", ".join(items[:_LISTED]) + (f", and {len(items) - _LISTED:,} more" if len(items) > _LISTED else "")
+
+
+def similarity(result: Similarity) -> Iterator[str]:
+    yield f"{result.measure} = {result.score:.4f}  in {result.source}"
+    for side, term in (("a", result.a), ("b", result.b)):
+        yield f"  {side}: {named(term)}" + (f": {term.definition}" if term.definition else "")
+    if result.ancestor:
+        top = result.path.index(result.ancestor)
+        yield f"Common ancestor: {named(result.ancestor)}"
+        marks = ["up" if place < top else "top" if place == top else "down" for place in range(len(result.path))]
+        yield from grid([[mark, term.number, named(term)] for mark, term in zip(marks, result.path, strict=True)], "  ")
+    elif result.path:
+        yield "Path:"
+        yield from grid([[term.number, named(term)] for term in result.path], "  ")
+    yield "Parts:"
+    yield from grid(list(result.parts.items()), "  ")
+    yield from result.notes
+
+
+def description(concept: Description) -> Iterator[str]:
+    yield named(concept) + (", obsolete" if concept.obsolete else "")
+    rows: list[tuple[str, object]] = [
+        ("definition", concept.definition),
+        ("synonyms", some(concept.synonyms)),
+        ("iri", concept.iri),
+        ("source", f"{concept.source} ({concept.kind})"),
+        ("number", concept.number),
+        ("other addresses", some(concept.addresses[1:])),
+        ("children", some(concept.children)),
+    ]
+    for name, group in groupby(concept.relations, lambda relation: relation.type):
+        rows.append(
+            (name, some([f"{one.label or one.target}{' (inferred)' * (one.kind == 'inferred')}" for one in group]))
+        )
+    for name, value in concept.annotations.items():
+        if name != "axiom_notes":
+            rows.append((name, some(list(map(str, value))) if isinstance(value, list) else value))
+    rows.append(("other senses", some([sense.id for sense in concept.other_senses])))
+    yield from grid([row for row in rows if row[1] not in (None, "")], "  ")
+    yield from concept.notes
+
+
+def tree(branches: list[Branch]) -> Iterator[str]:
+    for branch in branches:
+        hidden = f"  [+{branch.hidden}]" if branch.hidden else ""
+        yield f"{'  ' * branch.level}{branch.number or '-'}  {named(branch)}{hidden}"
+
+
+def import_report(report: ImportReport) -> Iterator[str]:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
+    yield f"Imported {report.source}: {report.concepts:,} concepts ({kinds}) and {report.relations:,} relations."
+    if report.obsolete:
+        yield f"{report.obsolete:,} of the concepts are obsolete."
+    if changes := report.changes:
+        for deed, ids in (("Added", changes.added), ("Removed", changes.removed), ("Moved", changes.moved)):
+            yield f"{deed}: {len(ids):,}" + (f" ({some(ids)})" if ids else "")
+        if changes.links_kept or changes.links_dropped:
+            yield f"Links from other nodes: {changes.links_kept:,} kept, {changes.links_dropped:,} gone with their concept."
+    if report.cycles:
+        yield f"Cycles, whose members count as equivalent: {len(report.cycles):,}, such as {some(report.cycles[0])}."
+    if report.skipped:
+        yield "Left out:"
+        yield from grid(
+            [[f"{count:,}", kind, f"as at {report.examples[kind]}"] for kind, count in report.skipped.items()], "  "
+        )
