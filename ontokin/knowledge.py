@@ -1,22 +1,27 @@
 """The facade that Python, the command line and HTTP all use. Heavy modules load when a method needs them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
+from ontokin.catalog import lookup
+from ontokin.catalog.profiles import Profiles, open_profiles
 from ontokin.catalog.shelf import Shelf
-from ontokin.catalog.sources import Catalog
+from ontokin.catalog.sources import Catalog, Opened
 from ontokin.files.paths import PathLike
 from ontokin.language.encoder import Vectors
 from ontokin.language.models import Encoders
 from ontokin.progress import Progress
-from ontokin.queries import browse, lookup, measures, similarity
+from ontokin.queries import browse, measures, numbers, similarity, triads
+from ontokin.queries import profiles as sets
 from ontokin.queries.measures import DEFAULT_MEASURE
 from ontokin.queries.nearest import nearest
-from ontokin.queries.pairs import Pairs, check_aligned
-from ontokin.queries.scope import Scope
+from ontokin.queries.pairs import Pairs, as_list, check_aligned
+from ontokin.queries.scope import MeasureOptions, Scope
 from ontokin.schema import results
+from ontokin.schema.graph import Holding
 from ontokin.settings import Settings
 from ontokin.store.database import Database
 from ontokin.taxonomy.ragged import Floats
@@ -64,7 +69,7 @@ class KnowledgeBase:
         """Returns how many relationships from other nodes went with the source."""
         from ontokin.ingest import loading
 
-        return loading.remove(self._catalog, name)
+        return loading.remove(self._catalog, name, Holding.SOURCE)
 
     def export(self, name: str, path: PathLike) -> None:
         """The file's ending chooses the format."""
@@ -87,9 +92,14 @@ class KnowledgeBase:
         return browse.search(self._catalog, text, source, k)
 
     def similarity(
-        self, a: str, b: str, measure: str = DEFAULT_MEASURE, source: str | None = None, **options: Any
+        self,
+        a: str,
+        b: str,
+        measure: str = DEFAULT_MEASURE,
+        source: str | None = None,
+        **options: Unpack[MeasureOptions],
     ) -> results.Similarity:
-        """One score with its evidence. The options, here and below, are `via` and `ic`: see docs/measures.md."""
+        """One score with its evidence. The options, here and below, are `via`, `ic` and `counts`: see docs/measures.md."""
         return similarity.explain(self._scope(source, [a, b], **options), measures.named(measure), a, b)
 
     def scores(
@@ -98,7 +108,7 @@ class KnowledgeBase:
         right: Sequence[str],
         measure: str = DEFAULT_MEASURE,
         source: str | None = None,
-        **options: Any,
+        **options: Unpack[MeasureOptions],
     ) -> Floats:
         """One score for each pair. An unknown term raises."""
         left, right = check_aligned(left, right)
@@ -111,7 +121,7 @@ class KnowledgeBase:
         right: Sequence[str],
         measure: str = DEFAULT_MEASURE,
         source: str | None = None,
-        **options: Any,
+        **options: Unpack[MeasureOptions],
     ) -> list[results.PairScore]:
         """As `scores`, with the senses chosen. A pair with an unknown term keeps its row, and gets the reason."""
         left, right = check_aligned(left, right)
@@ -125,10 +135,105 @@ class KnowledgeBase:
         under: str | None = None,
         measure: str = DEFAULT_MEASURE,
         source: str | None = None,
-        **options: Any,
+        **options: Unpack[MeasureOptions],
     ) -> list[results.Match]:
         scope = self._scope(source, [term, under] if under else [term], **options)
         return nearest(scope, measures.named(measure), term, k, under)
+
+    def matrix(
+        self,
+        terms: Sequence[str],
+        measure: str = DEFAULT_MEASURE,
+        source: str | None = None,
+        **options: Unpack[MeasureOptions],
+    ) -> Floats:
+        terms = as_list(terms)
+        return similarity.matrix(self._scope(source, terms, **options), measures.named(measure), terms)
+
+    def semspace(self, name: str, export: PathLike | None = None) -> results.SpaceReport:
+        """Trains the source's semantic space, and stores each concept's point as its `semspace`."""
+        from ontokin.ingest import embedding
+
+        return embedding.store_semspace(self._catalog, name, Path(export) if export else None)
+
+    def number(
+        self,
+        operation: str,
+        *arguments: str,
+        source: str | None = None,
+        base: int | None = None,
+        logarithmic: bool = False,
+    ) -> results.Calculation:
+        """An operation of `ontokin.algebra`, on numbers or stored terms."""
+        source_for = partial(lookup.choose_source, self._catalog, source)
+        return numbers.calculate(operation, list(map(str, arguments)), source_for, base, logarithmic)
+
+    def opposites(self, term: str, source: str | None = None) -> list[results.Term]:
+        return triads.opposites(self._scope(source, [term]).source, term)
+
+    def forms(self, term: str, source: str | None = None) -> list[results.Term]:
+        return triads.forms(self._scope(source, [term]).source, term)
+
+    def view(self, term: str, under: str, source: str | None = None) -> results.View:
+        return triads.view(self._scope(source, [term, under]).source, term, under)
+
+    def add_profiles(
+        self, path: PathLike, name: str, source: str | None = None, prefix: str | None = None
+    ) -> results.ProfileReport:
+        """From HPOA, GAF or a table of two columns. `prefix` keeps only the profiles whose id starts with it."""
+        from ontokin.ingest.profiles import add
+
+        return add(self._catalog, path, name, source, prefix)
+
+    def profiles(self) -> list[results.ProfileSet]:
+        return sets.listing(self._catalog)
+
+    def remove_profiles(self, name: str) -> int:
+        from ontokin.ingest import loading
+
+        return loading.remove(self._catalog, name, Holding.PROFILES)
+
+    def rank(
+        self,
+        terms: Sequence[str],
+        profiles: str | None = None,
+        k: int = 10,
+        measure: str = "resnik",
+        **options: Unpack[MeasureOptions],
+    ) -> list[results.Ranked]:
+        """Information content comes from the ranked set, unless an option says otherwise."""
+        opened = open_profiles(self._catalog, profiles)
+        return sets.rank(self._scope_of(opened, options), opened, measures.named(measure), as_list(terms), k)
+
+    def compare_sets(
+        self,
+        a: Sequence[str],
+        b: Sequence[str],
+        profiles: str | None = None,
+        measure: str = "resnik",
+        source: str | None = None,
+        **options: Unpack[MeasureOptions],
+    ) -> results.SetSimilarity:
+        """With `profiles`, a profile's id stands for its concepts, and that set gives the information content."""
+        a, b = as_list(a), as_list(b)
+        opened = None if profiles is None else open_profiles(self._catalog, profiles)
+        scope = self._scope_of(opened, options) if opened else self._scope(source, [*a, *b], **options)
+        return sets.compare(scope, opened, measures.named(measure), a, b)
+
+    def evaluate(
+        self,
+        path: PathLike,
+        measure: str = DEFAULT_MEASURE,
+        source: str | None = None,
+        **options: Unpack[MeasureOptions],
+    ) -> results.Evaluation:
+        """Correlates a measure with the ratings in a table with the columns a, b and score."""
+        from ontokin.files.tables import read_pairs
+        from ontokin.queries.evaluation import evaluate
+
+        table = read_pairs(path, rated=True)
+        ratings = table.numbers("score")
+        return evaluate(measure, self.score_pairs(table["a"], table["b"], measure, source, **options), ratings)
 
     def encode(self, texts: Sequence[str], model: str | None = None) -> Vectors:
         """One unit row for each text."""
@@ -147,8 +252,13 @@ class KnowledgeBase:
 
         return cypher.run(self._catalog, query, parameters or {}, write, limit, timeout)
 
-    def _scope(self, source: str | None, terms: Iterable[str], **options: Any) -> Scope:
+    def _scope(self, source: str | None, terms: Iterable[str], **options: Unpack[MeasureOptions]) -> Scope:
         return Scope(self._catalog, self._encoders, lookup.choose_source(self._catalog, source, terms), **options)
+
+    def _scope_of(self, profiles: Opened[Profiles], options: MeasureOptions) -> Scope:
+        if not options.get("ic") and not options.get("counts"):
+            options["ic"] = profiles.name
+        return self._scope(profiles.generation.source, (), **options)
 
 
 def connect(

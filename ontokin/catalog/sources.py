@@ -1,30 +1,38 @@
-"""The stored sources and their compiled indexes, as of the latest commit by any client."""
+"""What is stored, and its compiled indexes, as of the latest commit by any client."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ontokin.catalog.shelf import Seal, Shelf
 from ontokin.errors import StoreError, UnknownSourceError
-from ontokin.schema.graph import State
-from ontokin.schema.records import Generation
+from ontokin.schema.graph import Holding
+from ontokin.schema.records import Generation, Live
 from ontokin.store.database import Database
 from ontokin.store.home import NEVER_STARTED
+from ontokin.taxonomy import mapped
 from ontokin.taxonomy.index import Index, Outline
 
 if TYPE_CHECKING:
     from ontokin.store.concepts import Snapshot
     from ontokin.store.writer import Writer
 
+Arrays = TypeVar("Arrays")
+Derived = TypeVar("Derived")
 _READ_ATTEMPTS = 8
+_MAKERS = {
+    Holding.SOURCE: "import FILE",
+    Holding.PROFILES: "profiles add FILE --name NAME",
+    Holding.COLLECTION: "docs add PATH --collection NAME",
+}
 
 
 @dataclass
-class OpenSource:
+class Opened(Generic[Arrays]):
     generation: Generation
-    index: Index
+    index: Arrays
     seal: Seal
     memo: dict[Any, Any] = field(default_factory=dict)  # whatever queries derive from this index
 
@@ -32,50 +40,101 @@ class OpenSource:
     def name(self) -> str:
         return self.generation.name
 
+    def still_in(self, live: Live) -> Generation:
+        """For work that began before the writer's lock was taken."""
+        generation = live.get(self.generation.key)
+        if generation is None or generation.token != self.generation.token:
+            raise StoreError(f"{self.name!r} was replaced or removed meanwhile.", "Run the command again.")
+        return generation
+
+    def remember(self, key: object, derive: Callable[[], Derived]) -> Derived:
+        """Kept for as long as the index is."""
+        if key not in self.memo:
+            self.memo[key] = derive()
+        derived: Derived = self.memo[key]
+        return derived
+
+
+OpenSource = Opened[Index]
+
 
 class Catalog:
     def __init__(self, database: Database, shelf: Shelf) -> None:
         self.database = database
         self.shelf = shelf
         self.progress = database.progress
-        self._listing: tuple[str, dict[str, Generation]] = NEVER_STARTED, {}
-        self._open: dict[str, OpenSource] = {}
+        self._listing: tuple[str, Live] = NEVER_STARTED, Live()
+        self._open: dict[str, Opened[Any]] = {}  # by token
         self._vouched: dict[str, Seal] = {}  # true of the store, but for the write under way
         self._turn = threading.RLock()
 
-    def generations(self) -> dict[str, Generation]:
+    def generations(self, holding: Holding = Holding.SOURCE) -> dict[str, Generation]:
         with self._turn:
             stamp = self.database.stamp()
             if self._listing[0] != stamp:
                 self._listing = self._saved_listing(stamp) or self._read_listing()
-                self._open = {name: held for name, held in self._open.items() if name in self._listing[1]}
-            return self._listing[1]
+                tokens = {generation.token for generation in self._listing[1].values()}
+                self._open = {token: held for token, held in self._open.items() if token in tokens}
+            return self._listing[1].holding(holding)
 
-    def generation(self, name: str) -> Generation:
-        known = self.generations()
-        if name not in known:
-            remedy = f"Use one of: {', '.join(known)}." if known else "Import one with `ontokin import FILE`."
-            raise UnknownSourceError(f"There is no source named {name!r}.", remedy)
-        return known[name]
+    def generation(self, name: str | None, holding: Holding = Holding.SOURCE) -> Generation:
+        """With no name, the only one."""
+        known = self.generations(holding)
+        if name in known or (name is None and len(known) == 1):
+            return known[name or next(iter(known))]
+        remedy = f"Name one of: {', '.join(known)}." if known else f"Make one with `ontokin {_MAKERS[holding]}`."
+        if name is None:
+            raise UnknownSourceError(
+                f"There are several {holding}s." if known else f"There is no {holding} yet.", remedy
+            )
+        raise UnknownSourceError(f"There is no {holding} named {name!r}.", remedy)
 
     def source(self, name: str) -> OpenSource:
         with self._turn:
             for _ in range(_READ_ATTEMPTS):
                 generation = self.generation(name)
-                held = self._held(generation)
+                held = self._held(generation, Index)
                 if not held or held.seal.stamp != self._listing[0]:
                     held = self._check(generation, held)
                 if held:
                     held.generation = generation
-                    self._open[name] = held
+                    self._open[generation.token] = held
                     return held
         raise _never_still(name)
+
+    def compiled(
+        self,
+        name: str | None,
+        holding: Holding,
+        shape: type[Arrays],
+        read: Callable[[Generation, Arrays | None], Arrays],
+    ) -> Opened[Arrays]:
+        """A profile set or a collection. `read` gets the stale arrays, and makes fresh ones from the store."""
+        with self._turn:
+            for _ in range(_READ_ATTEMPTS):
+                generation = self.generation(name, holding)
+                held, stamp = self._held(generation, shape), self._listing[0]
+                if not held or held.seal.stamp != stamp:
+                    with self.progress.step(f"Reading {generation.name}"):
+                        settled, arrays = self.database.settled_stamp(), read(generation, held.index if held else None)
+                    digest = mapped.digest(arrays)
+                    if held and held.seal.digest == digest:  # two reads agree
+                        held.seal = held.seal._replace(stamp=settled)
+                        self.shelf.reseal(_file(generation), held.seal)
+                    else:
+                        trusted = settled if self.database.stamp() == settled else ""
+                        held = Opened(generation, arrays, self.shelf.put(_file(generation), arrays, trusted, digest))
+                held.generation = generation
+                self._open[generation.token] = held
+                if held.seal.stamp and self.generation(name, holding).token == generation.token:
+                    return held
+        raise _never_still(generation.name)
 
     def all_sources(self) -> list[OpenSource]:
         return [self.source(name) for name in self.generations()]
 
     @contextmanager
-    def writing(self) -> Iterator[tuple["Writer", dict[str, Generation]]]:
+    def writing(self) -> Iterator[tuple["Writer", Live]]:
         """The writer's lock, with the live generations. Leftovers are swept before and after."""
         from ontokin.store import generations
         from ontokin.store.writer import Writer
@@ -84,14 +143,14 @@ class Catalog:
         with self._turn, writer.exclusive(), self._accounting_for(writer):
             live = generations.tidy(writer)
             try:
-                yield writer, {generation.name: generation for generation in live}
+                yield writer, live
             except Exception:
                 with suppress(StoreError):
                     generations.tidy(writer)
                 raise
-            self.shelf.keep_only({generation.token for generation in generations.tidy(writer)})
+            self.shelf.keep_only({generation.token for generation in generations.tidy(writer).values()})
 
-    def vouch(self, generation: Generation, index: Index) -> None:
+    def vouch(self, generation: Generation, index: object) -> None:
         """Within `writing`: this index is what the write leaves in the store."""
         self._vouched[_file(generation)] = self.shelf.put(_file(generation), index)
 
@@ -113,23 +172,23 @@ class Catalog:
                 if (self.shelf.folder / name).exists():
                     self.shelf.reseal(name, seal._replace(stamp=stamp))
 
-    def _saved_listing(self, stamp: str) -> tuple[str, dict[str, Generation]] | None:
+    def _saved_listing(self, stamp: str) -> tuple[str, Live] | None:
         if stamp == NEVER_STARTED:
-            return stamp, {}
+            return stamp, Live()
         with suppress(TypeError, KeyError, ValueError):
             saved = self.shelf.read_json("sources.json")
             if saved["stamp"] == stamp:
-                return stamp, {record["name"]: Generation.from_properties(record) for record in saved["live"]}
+                return stamp, Live.of(map(Generation.from_properties, saved["live"]))
         return None
 
-    def _read_listing(self, repair: bool = True) -> tuple[str, dict[str, Generation]]:
+    def _read_listing(self, repair: bool = True) -> tuple[str, Live]:
         from ontokin.store import generations
         from ontokin.store.writer import another_writes, check_format
 
         connection = self.database.connect()
         stamp = self.database.settled_stamp()
         found = generations.read_all(connection) if check_format(connection) else []
-        live = {generation.name: generation for generation in found if generation.state == State.LIVE}
+        live = Live.of(found)
         if len(live) == len(found):
             self.shelf.write_json("sources.json", {"stamp": stamp, "live": [one.properties() for one in found]})
         elif repair and (generations.is_switching(found) or not another_writes(connection)):
@@ -138,17 +197,15 @@ class Catalog:
             return self._listing
         return stamp, live
 
-    def _held(self, generation: Generation) -> OpenSource | None:
-        held = self._open.get(generation.name)
-        if held and held.generation.token != generation.token:
-            held = None
+    def _held(self, generation: Generation, shape: type[Arrays]) -> Opened[Arrays] | None:
+        held = self._open.get(generation.token)
         if held and held.seal.stamp == self._listing[0]:
             return held
         seal = self.shelf.seal_of(_file(generation))
         if held and seal and held.seal.file == seal.file:
             held.seal = seal
-        elif seal and (index := self.shelf.open(_file(generation), Index, seal)):
-            held = OpenSource(generation, index, seal)
+        elif seal and (index := self.shelf.open(_file(generation), shape, seal)):
+            held = Opened(generation, index, seal)
         return held
 
     def _check(self, generation: Generation, held: OpenSource | None) -> OpenSource | None:
@@ -187,7 +244,7 @@ class Catalog:
             if placement != snapshot.stored[concept.id][1]
         ]
         if not moved:
-            return OpenSource(generation, index, self.shelf.put(_file(generation), index, stamp, snapshot.digest))
+            return Opened(generation, index, self.shelf.put(_file(generation), index, stamp, snapshot.digest))
         writer = Writer(self.database.connect(), self.progress)
         with self._accounting_for(writer):
             undisturbed = self.database.stamp() == stamp
@@ -195,7 +252,7 @@ class Catalog:
             self._vouched[_file(generation)] = seal = self.shelf.put(_file(generation), index)
             if not undisturbed:
                 self.doubt(generation)
-        return OpenSource(generation, index, seal)
+        return Opened(generation, index, seal)
 
 
 def _file(generation: Generation) -> str:

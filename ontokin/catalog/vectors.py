@@ -1,5 +1,6 @@
 """A source's vectors: those that are stored, and any others encoded on demand."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,7 +65,8 @@ class ConceptVectors:
         self._encoders = encoders
         self._matrix: Vectors | None = None
         self._known = np.zeros(len(source.index), bool)
-        self._fetched = False
+        self._fetched = self._complete = False
+        self._filling = threading.Lock()
         self.encoded = 0
         self._adopt_stored(fetch=False)
 
@@ -74,7 +76,12 @@ class ConceptVectors:
 
     def matrix_with(self, concepts: Ints) -> Vectors:
         """A row for each concept of the source. Only those of `concepts` are sure to be filled."""
-        missing = distinct(concepts[~self._known[concepts]])
+        if self._complete and self._matrix is not None:
+            return self._matrix
+        with self._filling:
+            return self._completed_for(distinct(concepts[~self._known[concepts]]))
+
+    def _completed_for(self, missing: Ints) -> Vectors:
         if len(missing) > MOST_ENCODED_UNASKED and not self._fetched:
             self._adopt_stored(fetch=True)
             missing = missing[~self._known[missing]]
@@ -86,7 +93,7 @@ class ConceptVectors:
 
     def for_scan(self, concepts: Ints) -> Vectors:
         """As `matrix_with`, but minutes of encoding are left to `embed`, which keeps the result."""
-        missing = np.count_nonzero(~self._known[concepts])
+        missing = 0 if self._complete else np.count_nonzero(~self._known[concepts])
         if missing > MOST_ENCODED_UNASKED and not self._source.generation.model:
             raise BadInputError(
                 f"{self._source.name!r} has no stored vectors, and this needs {missing:,} of them.",
@@ -99,7 +106,7 @@ class ConceptVectors:
             return
         rows = vectors.rows_for(self._source.index.gloss_hashes)
         if len(rows) == len(vectors.matrix) and (rows == np.arange(len(rows))).all():
-            self._matrix, self._known = np.ascontiguousarray(vectors.matrix), rows >= 0
+            self._matrix, self._known, self._complete = np.ascontiguousarray(vectors.matrix), rows >= 0, True
         else:
             self._fill(np.flatnonzero(rows >= 0), vectors.matrix[rows[rows >= 0]])
 

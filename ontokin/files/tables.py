@@ -78,11 +78,26 @@ def read(file: Input, required: Columns, optional: Columns | None = None) -> Tab
             f"no header names the columns {', '.join(required)}; it starts {first[:80]!r}" if first else "it is empty"
         )
         raise file.fault(problem, f"Save it as CSV or TSV with the header: {','.join(required)}")
-    if twice := [name for name in (*required, *(optional or ())) if header.names.count(name) > 1]:
+    return _read_under(header, file, text, (*required, *(optional or ())))
+
+
+def two_columns(file: Input, first: str, second: str) -> Table | None:
+    """A table of just two columns, whatever they are called. Its first row is kept, since it may be no header."""
+    text = file.text()
+    lines = list(islice(enumerate(io.StringIO(text[: 1 << 18], newline=""), 1), _LINES_ABOVE_HEADER))
+    for separator in _SEPARATORS:
+        for number, line in lines:
+            if len(cells := next(csv.reader([line], delimiter=separator), [])) == 2 and all(cells):
+                return _read_under(Header(number, separator, [first, second]), file, text, (), keep_first=True)
+    return None
+
+
+def _read_under(header: Header, file: Input, text: str, used: Collection[str], keep_first: bool = False) -> Table:
+    if twice := [name for name in used if header.names.count(name) > 1]:
         raise file.fault(f"two columns both mean {twice[0]!r}", "Rename or remove one.", header.line)
     width, lines = len(header.names), []
     cells: list[str] = []
-    titles = None
+    titles: list[str] | None = [] if keep_first else None
     for line, row in _rows(file, text, header):
         if titles is None:
             titles = row

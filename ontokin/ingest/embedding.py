@@ -1,21 +1,24 @@
 """Storing a vector for each concept of a source, and keeping them through a re-import."""
 
-from collections.abc import Sequence
+import io
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from ontokin.catalog import vectors as cached
-from ontokin.catalog.shelf import Seal
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.semspace import points_of
+from ontokin.catalog.sources import Catalog
 from ontokin.catalog.vectors import ConceptVectors, VectorFile
-from ontokin.errors import StoreError
+from ontokin.files import tables
+from ontokin.files.atomic import save
+from ontokin.ingest.loading import Staged
 from ontokin.language.encoder import Vectors
 from ontokin.language.models import Encoders, canonical
 from ontokin.schema.records import Generation
-from ontokin.schema.results import EmbedReport
-from ontokin.store import vectors
+from ontokin.schema.results import EmbedReport, SpaceReport
+from ontokin.store import concepts, vectors
 from ontokin.store.writer import Writer
-from ontokin.taxonomy.index import Index
 
 
 def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) -> EmbedReport:
@@ -24,14 +27,12 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
     index, made = source.index, ConceptVectors(catalog, source, encoders, model and canonical(model))
     matrix = made.matrix_with(np.arange(len(index)))
     with catalog.writing() as (writer, live):
-        generation = live.get(name)
-        if generation is None or generation.token != source.generation.token:
-            raise StoreError(f"{name!r} was replaced while it was being encoded.", "Run the command again.")
+        generation = source.still_in(live)
         stored = vectors.read_hashes(writer.connection, generation)
         fresh = generation.model == made.model
         if not fresh:  # until the last vector is written the source counts as having none, so models never mix
             vectors.record_model(writer, generation, None, None)
-            vectors.align_indexes(writer, list(live.values()))
+            vectors.align_indexes(writer, live)
         hashes = index.gloss_hashes.tolist()
         places = ((element, index.positions.get(concept_id), found) for concept_id, element, found in stored)
         due = [
@@ -40,27 +41,36 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
             if place is not None and not (fresh and found == hashes[place])
         ]
         _store(catalog, writer, generation, VectorFile(made.model, index.gloss_hashes, matrix), due)
-        vectors.align_indexes(writer, list(live.values()))
+        vectors.align_indexes(writer, live)
     with catalog.progress.step("Indexing the vectors"):
-        vectors.await_index(catalog.database.connect(), name)
-    return EmbedReport(name, made.model, len(index), made.encoded, vectors.index_name(name))
+        vectors.await_index(catalog.database.connect(), generation)
+    return EmbedReport(name, made.model, len(index), made.encoded, vectors.index_name(generation))
 
 
-def carry_over(
-    catalog: Catalog,
-    encoders: Encoders,
-    writer: Writer,
-    old: Generation,
-    new: Generation,
-    index: Index,
-    element_ids: Sequence[str],
-) -> None:
+def carry_over(catalog: Catalog, encoders: Encoders, staged: Staged) -> None:
     """An embedded source stays embedded: unchanged concepts keep their vectors, and the rest are encoded."""
-    if old.model:
-        made = ConceptVectors(catalog, OpenSource(new, index, Seal("", "", "")), encoders, old.model)
-        made.adopt(cached.stored(catalog, old, fetch=True))
-        file = VectorFile(old.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
-        _store(catalog, writer, new, file, [(element, place) for place, element in enumerate(element_ids)])
+    if staged.old and staged.old.model:
+        made, index = ConceptVectors(catalog, staged.new, encoders, staged.old.model), staged.new.index
+        made.adopt(cached.stored(catalog, staged.old, fetch=True))
+        file = VectorFile(made.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
+        due = [(element, place) for place, element in enumerate(staged.element_ids)]
+        _store(catalog, staged.writer, staged.new.generation, file, due)
+
+
+def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceReport:
+    source = catalog.source(name)
+    ids, points = source.index.ids.tolist(), points_of(catalog, source)
+    if export:
+        rows = ([concept, *point.astype(float).round(6).tolist()] for concept, point in zip(ids, points, strict=True))
+        header = ["id", *(f"x{axis}" for axis in range(points.shape[1]))]
+        tables.write(chain([header], rows), text := io.StringIO(), "," if export.suffix.lower() == ".csv" else "\t")
+        save(export, text.getvalue().encode())
+    with catalog.writing() as (writer, live), catalog.progress.step("Storing the space", len(ids)) as advance:
+        generation = source.still_in(live)
+        elements = concepts.element_ids(writer.connection, generation)
+        placed = ((elements[one], point.tolist()) for one, point in zip(ids, points, strict=True) if one in elements)
+        vectors.write_points(writer, generation, placed, advance)
+    return SpaceReport(name, len(ids), points.shape[1], str(export) if export else None)
 
 
 def _store(

@@ -9,10 +9,11 @@ from typing import Any
 
 from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
-from ontokin.ingest import embedding, loading, origins, reading
+from ontokin.ingest import embedding, loading, origins, profiles, reading
 from ontokin.language.models import Encoders
 from ontokin.schema.records import Ontology
 from ontokin.schema.results import ImportReport
+from ontokin.store.links import Carried
 
 
 def run(
@@ -30,7 +31,7 @@ def run(
         if name is None and chosen in catalog.generations():
             _check_related(catalog, chosen, ontology)
         origin = [origins.shown(one) if isinstance(one, str) else "rdflib.Graph" for one in inputs]
-        return loading.load(catalog, chosen, ontology, origin, partial(embedding.carry_over, catalog, encoders))
+        return loading.load(catalog, chosen, ontology, origin, partial(_keep_attached, catalog, encoders))
 
 
 @contextmanager
@@ -43,6 +44,11 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def _keep_attached(catalog: Catalog, encoders: Encoders, staged: loading.Staged) -> Carried:
+    embedding.carry_over(catalog, encoders, staged)
+    return profiles.relink(catalog, staged)
 
 
 def _check_related(catalog: Catalog, name: str, ontology: Ontology) -> None:

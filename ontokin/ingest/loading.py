@@ -1,20 +1,20 @@
 """Putting a source into the store, whole or not at all, and taking it out."""
 
 import re
-import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import UTC, datetime
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
-from ontokin.catalog.sources import Catalog
+from ontokin.catalog.shelf import Seal
+from ontokin.catalog.sources import Catalog, Opened, OpenSource
 from ontokin.errors import BadInputError, OntokinError
-from ontokin.schema.graph import IS_A, State
-from ontokin.schema.records import Generation, Ontology, Properties
+from ontokin.schema.graph import IS_A, Holding
+from ontokin.schema.records import Edge, Generation, Live, Ontology, Properties
 from ontokin.schema.results import Changes, ImportReport
 from ontokin.store import generations, staging
 from ontokin.store.links import Carried
@@ -22,8 +22,17 @@ from ontokin.store.writer import Writer
 from ontokin.taxonomy.index import Index, Outline
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
-# Called on the staged generation, with the one that it replaces and its nodes' element ids in index order.
-BeforeSwitch = Callable[[Writer, Generation, Generation, Index, Sequence[str]], None]
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A source that is written but not yet seen, for whatever must be ready when it is."""
+
+    writer: Writer
+    live: Live
+    old: Generation | None
+    new: OpenSource
+    element_ids: Sequence[str]  # in the index's order
 
 
 def check_name(name: str) -> None:
@@ -34,7 +43,7 @@ def check_name(name: str) -> None:
 
 
 def load(
-    catalog: Catalog, name: str, ontology: Ontology, origin: Sequence[str], before_switch: BeforeSwitch
+    catalog: Catalog, name: str, ontology: Ontology, origin: Sequence[str], before_switch: Callable[[Staged], Carried]
 ) -> ImportReport:
     with catalog.progress.step("Numbering"):
         outline = Outline.build(ontology.concepts, ontology.edges)
@@ -42,20 +51,21 @@ def load(
     with suppress(OntokinError):  # an import is also the cure for a source that was edited into a mess
         previous = catalog.source(name).index if name in catalog.generations() else None
     with catalog.writing() as (writer, live), ThreadPoolExecutor(1) as pool:
-        old = live.get(name)
-        slot = next(slot for slot in count(1) if slot not in {generation.slot for generation in live.values()})
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        new = Generation(name, secrets.token_hex(8), slot, State.STAGING, list(origin), now, ontology.conventions)
+        old = live.get((Holding.SOURCE, name))
+        new = live.begin(Holding.SOURCE, name, origin=list(origin), conventions=ontology.conventions)
         element_ids = _stage_nodes(writer, new, outline, ontology)
         compiling = pool.submit(Index.build, outline)  # while the server is busy with the edges
         with catalog.progress.step("Writing relations", len(ontology.edges)) as advance:
             by_id = {concept.id: element for concept, element in zip(outline.concepts, element_ids, strict=True)}
-            staging.add_edges(writer, new, ontology.edges, by_id, advance)
+            edges = (
+                Edge(by_id[start], name, by_id[end], kind, details)
+                for start, name, end, kind, details in ontology.edges
+            )
+            staging.add_edges(writer, new, edges, advance)
         index = compiling.result()
-        if old:
-            before_switch(writer, old, new, index, element_ids)
+        relinked = before_switch(Staged(writer, live, old, Opened(new, index, Seal("", "", "")), element_ids))
         with catalog.progress.step("Switching over"):
-            carried = generations.switch(writer, old, new)
+            carried = generations.switch(writer, old, new) + relinked
         if not carried.structural:
             catalog.vouch(new, index)
     if carried.structural:
@@ -73,11 +83,14 @@ def load(
     )
 
 
-def remove(catalog: Catalog, name: str) -> int:
+def remove(catalog: Catalog, name: str | None, holding: Holding) -> int:
     """Returns how many relationships from other nodes went with it."""
-    catalog.generation(name)
-    with catalog.writing() as (writer, live), catalog.progress.step(f"Removing {name}"):
-        return generations.switch(writer, live[name], None).dropped if name in live else 0
+    key = catalog.generation(name, holding).key
+    with catalog.writing() as (writer, live), catalog.progress.step(f"Removing {key[1]}"):
+        for profiles in live.holding(Holding.PROFILES).values():
+            if (Holding.SOURCE, profiles.source) == key:
+                catalog.progress.note(f"Its profile set {profiles.name} goes with it.")
+        return generations.switch(writer, live[key], None).dropped if key in live else 0
 
 
 def _stage_nodes(writer: Writer, generation: Generation, outline: Outline, ontology: Ontology) -> list[str]:

@@ -41,6 +41,10 @@ def between(read_back: Ontology, wanted: Ontology, read_ids: Mapping[str, str]) 
             candidates.remove(alike)
         change = [alike and alike.identity()[1:], edge.type, edge.end, edge.kind, dict(edge.details)]
         found[edge.start].setdefault("edges", []).append(change)
+    wanted_ids = {read: name for name, read in read_ids.items()}
+    for (start, _), unwanted in edges.items():
+        for edge in unwanted:
+            found[wanted_ids[start]].setdefault("drop", []).append(edge.identity()[1:])
     if read_back.conventions != wanted.conventions:
         found[wanted.concepts[0].id]["conventions"] = asdict(wanted.conventions)
     return {name: json.dumps(patch, separators=(",", ":"), default=str) for name, patch in found.items()}
@@ -50,6 +54,7 @@ def apply(ontology: Ontology) -> Ontology:
     nodes = [*ontology.concepts, *ontology.resources]
     renamed, added = {}, []
     replaced: dict[tuple[str, ...], Edge] = {}
+    dropped: set[tuple[str, ...]] = set()
     patched = [place for place, node in enumerate(nodes) if KEY in node.details]
     for place in patched:
         old = nodes[place]
@@ -66,6 +71,7 @@ def apply(ontology: Ontology) -> Ontology:
                     replaced[(old.id, *identity)] = edge
                 else:
                     added.append(edge)
+            dropped.update((old.id, *identity) for identity in patch.get("drop", ()))
             if "conventions" in patch:
                 ontology.conventions = Conventions(**patch["conventions"])
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
@@ -79,6 +85,7 @@ def apply(ontology: Ontology) -> Ontology:
             replaced.get(edge.identity())
             or edge._replace(start=renamed.get(edge.start, edge.start), end=renamed.get(edge.end, edge.end))
             for edge in ontology.edges
+            if edge.identity() not in dropped
         ]
         known = {concept.id for concept in ontology.concepts}
         ontology.edges = []

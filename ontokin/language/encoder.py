@@ -31,6 +31,12 @@ def thread_count() -> int:
     return max(1, whole_number("ONTOKIN_THREADS", cores or 1))
 
 
+def unit_rows(vectors: Vectors) -> Vectors:
+    """In place."""
+    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
+    return vectors
+
+
 class Encoder(ABC):
     """A text's vector depends on that text alone."""
 
@@ -61,8 +67,7 @@ class Encoder(ABC):
                 self._add_up(list(texts[part]), vectors[part], pool.map if self._workers > 1 else map)
                 if advance:
                     advance(part.stop - part.start)
-        vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
-        return vectors
+        return unit_rows(vectors)
 
     def _add_up(self, texts: list[str], totals: Vectors, run: Callable[..., Iterator[Vectors]]) -> None:
         by_length: dict[int, list[_Piece]] = defaultdict(list)

@@ -4,13 +4,13 @@ from itertools import islice
 
 import numpy as np
 
+from ontokin.catalog import lookup
 from ontokin.catalog.sources import Catalog, OpenSource
 from ontokin.errors import BadInputError
-from ontokin.queries import lookup
 from ontokin.queries.nearest import check_count
+from ontokin.queries.numbers import composite_of
 from ontokin.schema.graph import IS_A
 from ontokin.schema.results import Branch, Description, Match, Source
-from ontokin.taxonomy.numbering import ROOT
 
 MAX_ADDRESSES = 100
 MAX_BRANCHES = 100_000
@@ -37,7 +37,7 @@ def describe(catalog: Catalog, source: OpenSource, term: str) -> Description:
     index, senses = source.index, lookup.resolve(source, term)
     place, hierarchy, numbering = senses.concepts[0], index.hierarchy, index.numbering
     concept, relations = concepts.read_one(catalog.database.connect(), source.generation, index.ids[place])
-    number = numbering.numbers[place] or None
+    number, composite = numbering.numbers[place] or None, composite_of(index, place)
     below = index.relations.incoming[place]
     below = below[index.relations.wanted({IS_A})[index.relations.type_codes[below]]]
     lists = {name: list(getattr(concept, name)) for name in ("alt_ids", "replaced_by", "senses", "inflections")}
@@ -53,6 +53,8 @@ def describe(catalog: Catalog, source: OpenSource, term: str) -> Description:
         depth=int(hierarchy.depth[place]),
         cover=[numbering.numbers[top] for top in numbering.covers[hierarchy.leader[place]].tolist() if number],
         addresses=list(islice(numbering.addresses(hierarchy, place), MAX_ADDRESSES)),
+        composite=composite and str(composite),
+        trace=composite and str(composite.trace()),
         parents=list(dict.fromkeys(relation.target for relation in relations if relation.type == IS_A)),
         children=[index.ids[child] for child in dict.fromkeys(index.relations.starts[below].tolist())],
         relations=relations,
@@ -69,7 +71,7 @@ def tree(source: OpenSource, term: str | None, depth: int) -> list[Branch]:
         raise BadInputError(f"The depth is {depth}.", "Ask for 0 or more levels.")
     index = source.index
     if term is None:
-        tops = np.flatnonzero((index.numbering.primary == ROOT) & (np.diff(index.numbering.numbers.offsets) > 0))
+        tops = index.numbering.roots()
     else:
         tops = np.array(lookup.resolve(source, term).concepts[:1])
     branches: list[Branch] = []

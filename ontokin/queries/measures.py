@@ -3,68 +3,105 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ontokin.errors import BadInputError
-from ontokin.language.encoder import Vectors
-from ontokin.queries.pairs import Pairs, Scored
+from ontokin.queries import hybrid
+from ontokin.queries.couples import Aligned, Couples
+from ontokin.queries.pairs import Pairs, Parts, Scored
 from ontokin.queries.scope import Scope
+from ontokin.schema import graph as types
 from ontokin.taxonomy import measures as graph
-from ontokin.taxonomy.ragged import Floats, Ints
+from ontokin.taxonomy.ragged import Floats, Ints, first_maxima
+
+if TYPE_CHECKING:
+    from ontokin.taxonomy.hso import Network
 
 DEFAULT_MEASURE = "hybrid"
+_SIDEWAYS = (types.ANTONYM, types.SIMILAR_TO, types.CONTRARY_TO, types.RELATED, "ALSO_SEE", "ATTRIBUTE", "PERTAINS_TO")
+_POINTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
 class Measure:
     name: str
-    score: Callable[[Scope, Pairs], Scored]
+    of_concepts: Callable[[Couples], tuple[Floats, Parts]]
     ancestor_value: graph.AncestorValue = graph.wup  # picks the ancestor to show
     needs_ancestor: bool = False
-    needs_vectors: bool = False
+    sense_discount: Callable[[Ints], Floats] | None = None
+    of_words: Callable[[Scope, Pairs], Scored] | None = None  # for two words of a wordnet
+
+    def score(self, scope: Scope, pairs: Pairs) -> Scored:
+        """Unless the measure knows better, two words score as their most similar senses do."""
+        if not pairs.terms.found:
+            scores, parts = self.of_concepts(Aligned(scope, pairs.left, pairs.right))
+            return Scored(scores, pairs.left, pairs.right, parts)
+        by_senses = partial(Pairs.in_parts, score=partial(self._by_best_senses, scope))
+        if self.of_words is None:
+            return by_senses(pairs)
+        return pairs.split(pairs.are_words(), partial(self.of_words, scope), by_senses)
+
+    def _by_best_senses(self, scope: Scope, pairs: Pairs) -> Scored:
+        senses = pairs.senses
+        scores, parts = self.of_concepts(Aligned(scope, senses.left, senses.right))
+        if self.sense_discount:
+            scores = scores * self.sense_discount(senses.left_rank * senses.right_rank)
+        best = first_maxima(scores, senses.starts)
+        return Scored(
+            scores[best], senses.left[best], senses.right[best], {name: of[best] for name, of in parts.items()}
+        )
 
 
-def cosines(matrix: Vectors, left: Ints, right: Ints) -> Floats:
-    scores = np.empty(len(left))
-    for start in range(0, len(left), 1024):
-        part = slice(start, start + 1024)
-        scores[part] = np.einsum("ij,ij->i", matrix[left[part]], matrix[right[part]])
-    return np.where(left == right, 1.0, scores.clip(-1, 1))
+def network(scope: Scope) -> "Network":
+    from ontokin.taxonomy.hso import Network
+
+    def build() -> Network:
+        return Network(scope.hierarchy, scope.index.relations.neighbours(_SIDEWAYS, scope.hierarchy.leader))
+
+    return scope.source.remember(("network", scope.joined), build)
 
 
-def _by_ancestor(name: str, value: graph.AncestorValue) -> Measure:
-    def score(scope: Scope, pairs: Pairs) -> Scored:
-        return pairs.by_best_senses(partial(graph.best_scores, value, scope.taxonomy))
-
-    return Measure(name, score, value, needs_ancestor=True)
+def _by_ancestor(value: graph.AncestorValue, shown_by: graph.AncestorValue | None = None) -> Measure:
+    return Measure(value.__name__, lambda couples: (couples.best(value), {}), shown_by or value, needs_ancestor=True)
 
 
-def _gloss_cosines(scope: Scope, left: Ints, right: Ints) -> Floats:
-    return cosines(scope.vectors.matrix_with(np.append(left, right)), left, right)
+def _embedding(couples: Couples) -> tuple[Floats, Parts]:
+    return np.where(couples.equivalent(), 1.0, couples.cosines()), {}
 
 
-def _embedding(scope: Scope, pairs: Pairs) -> Scored:
-    return pairs.by_best_senses(partial(_gloss_cosines, scope))
+def _hso(couples: Couples) -> tuple[Floats, Parts]:
+    paths = network(couples.scope).best_paths(*couples.sides())
+    return paths.scores, {
+        "links": paths.links.astype(float),
+        "turns": (8 - paths.links - paths.scores) * (paths.scores > 0),
+    }
 
 
-def _hybrid(scope: Scope, pairs: Pairs) -> Scored:
-    def parts(left: Ints, right: Ints) -> dict[str, Floats]:
-        wup = graph.best_scores(graph.wup, scope.taxonomy, left, right)
-        return {"graph": wup / 2, "embedding": _gloss_cosines(scope, left, right).clip(0) / 2}
+def _semspace(couples: Couples) -> tuple[Floats, Parts]:
+    from ontokin.catalog.semspace import points_of
 
-    best = pairs.by_best_senses(lambda left, right: np.add(*parts(left, right).values()))
-    return Scored(best.scores, best.left, best.right, parts(best.left, best.right))
+    points, (left, right) = points_of(couples.scope.catalog, couples.scope.source), couples.sides()
+    distances = np.empty(len(left))
+    for start in range(0, len(left), _POINTS_AT_ONCE):
+        part = slice(start, start + _POINTS_AT_ONCE)
+        gaps = points[right[part]] - points[left[part]]
+        distances[part] = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    return np.exp(-distances), {"space_distance": distances}
 
 
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure("hybrid", _hybrid, needs_vectors=True),
-        _by_ancestor("path", graph.path),
-        _by_ancestor("wup", graph.wup),
-        _by_ancestor("lch", graph.lch),
-        Measure("embedding", _embedding, needs_vectors=True),
+        Measure(
+            "hybrid", hybrid.of_concepts, graph.lin, sense_discount=hybrid.sense_discount, of_words=hybrid.of_words
+        ),
+        *map(_by_ancestor, (graph.path, graph.wup, graph.lch, graph.resnik, graph.lin, graph.jcn)),
+        _by_ancestor(graph.jaccard, shown_by=graph.wup),
+        Measure("hso", _hso, graph.path),
+        Measure("semspace", _semspace),
+        Measure("embedding", _embedding),
     )
 }
 

@@ -7,11 +7,12 @@ from itertools import repeat
 
 import numpy as np
 
+from ontokin.catalog import lookup
 from ontokin.catalog.sources import OpenSource
 from ontokin.errors import BadInputError
-from ontokin.queries import lookup
-from ontokin.taxonomy.ragged import Floats, Ints, Ragged, batches, first_maxima, offsets_of
+from ontokin.taxonomy.ragged import Flags, Floats, Ints, Ragged, batches, offsets_of
 
+Parts = dict[str, Floats]
 UNKNOWN = -1
 _WORTH_A_DICTIONARY = 100  # concepts for each term asked about
 _SENSE_PAIRS_AT_ONCE = 1 << 20
@@ -25,6 +26,7 @@ class Terms:
         self.size = len(source.index)
         self.found: list[lookup.Senses] = []
         self._codes: dict[str, int] = {}
+        self._word_codes: dict[tuple[object, ...], int] = {}
 
     def code(self, term: str) -> int:
         if not isinstance(term, str) or term not in self._codes:
@@ -33,9 +35,12 @@ class Terms:
                 self._codes[term] = UNKNOWN
             elif senses.word is None and len(senses.concepts) == 1:
                 self._codes[term] = senses.concepts[0]
-            else:
-                self._codes[term] = self.size + len(self.found)
-                self.found.append(senses)
+            else:  # spellings of one word share a code
+                key = senses.word, *senses.concepts
+                if key not in self._word_codes:
+                    self._word_codes[key] = self.size + len(self.found)
+                    self.found.append(senses)
+                self._codes[term] = self._word_codes[key]
         return self._codes[term]
 
     def codes(self, terms: Sequence[str]) -> Ints:
@@ -96,7 +101,7 @@ class Scored:
     scores: Floats
     left: Ints
     right: Ints
-    parts: dict[str, Floats]
+    parts: Parts
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,7 @@ class Pairs:
     def in_parts(self, score: Callable[["Pairs"], Scored], budget: int = _SENSE_PAIRS_AT_ONCE) -> Scored:
         """Bounds memory, however many senses the words have."""
         sense_counts = np.array([1, *(len(senses.concepts) for senses in self.terms.found)])
-        left, right = (sense_counts[np.maximum(codes - self.terms.size + 1, 0)] for codes in (self.left, self.right))
+        left, right = (sense_counts[self._found_rows(codes)] for codes in (self.left, self.right))
         done = [score(Pairs(self.terms, self.left[part], self.right[part])) for part in batches(left * right, budget)]
         if not done:
             return Scored(np.zeros(0), self.left, self.right, {})
@@ -137,17 +142,28 @@ class Pairs:
             {name: np.concatenate([part.parts[name] for part in done]) for name in done[0].parts},
         )
 
-    def by_best_senses(self, measure: Callable[[Ints, Ints], Floats]) -> Scored:
-        """A pair of words scores as its most similar senses do."""
-        if not self.terms.found:
-            return Scored(measure(self.left, self.right), self.left, self.right, {})
+    def are_words(self) -> Flags:
+        """Which pairs are two words of a wordnet, rather than ids or an ontology's labels."""
+        pos = self.terms.source.index.pos
+        lexical = np.array([False, *(bool(senses.word and pos[senses.concepts[0]]) for senses in self.terms.found)])
+        both: Flags = lexical[self._found_rows(self.left)] & lexical[self._found_rows(self.right)]
+        return both
 
-        def score(part: Pairs) -> Scored:
-            values = measure(part.senses.left, part.senses.right)
-            best = first_maxima(values, part.senses.starts)
-            return Scored(values[best], part.senses.left[best], part.senses.right[best], {})
+    def split(
+        self, chosen: Flags, score: Callable[["Pairs"], Scored], score_rest: Callable[["Pairs"], Scored]
+    ) -> Scored:
+        """Where both are used, their parts differ, and are left out."""
+        if chosen.all() or not chosen.any():
+            return score(self) if chosen.any() else score_rest(self)
+        whole = Scored(np.empty(len(self)), np.empty_like(self.left), np.empty_like(self.right), {})
+        for rows, scorer in ((chosen, score), (~chosen, score_rest)):
+            part = scorer(Pairs(self.terms, self.left[rows], self.right[rows]))
+            whole.scores[rows], whole.left[rows], whole.right[rows] = part.scores, part.left, part.right
+        return whole
 
-        return self.in_parts(score)
+    def _found_rows(self, codes: Ints) -> Ints:
+        """From 1 for what `terms.found` holds, and 0 for an id."""
+        return np.maximum(codes - self.terms.size + 1, 0)
 
 
 def as_list(items: Iterable[str]) -> Sequence[str]:

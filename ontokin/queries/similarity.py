@@ -4,16 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ontokin.queries import lookup
-from ontokin.queries.measures import Measure
+from ontokin.catalog import lookup
+from ontokin.errors import LimitError
+from ontokin.queries.information import GRAPH
+from ontokin.queries.measures import Measure, network
 from ontokin.queries.pairs import UNKNOWN, Pairs, Terms
 from ontokin.queries.scope import Scope
 from ontokin.schema.results import PairScore, Similarity
 from ontokin.taxonomy.measures import NO_ANCESTOR, best_ancestor
+from ontokin.taxonomy.ragged import Floats, batches
+
+MAX_MATRIX_TERMS = 20_000
 
 
 def explain(scope: Scope, measure: Measure, a: str, b: str) -> Similarity:
-    index, hierarchy = scope.index, scope.taxonomy.hierarchy
+    index, hierarchy = scope.index, scope.hierarchy
     scored = measure.score(scope, Pairs.of(scope.source, [a], [b]))
     left, right, score = int(scored.left[0]), int(scored.right[0]), float(scored.scores[0])
     parts = {name: float(values[0]) for name, values in scored.parts.items()} or {measure.name: score}
@@ -27,12 +32,20 @@ def explain(scope: Scope, measure: Measure, a: str, b: str) -> Similarity:
         way = hierarchy.climb(left, ancestor) + hierarchy.climb(right, ancestor)[-2::-1]
         if measure.needs_ancestor:
             parts |= {"distance": distance, "ancestor_depth": int(hierarchy.depth[ancestor])}
+    if measure.name in ("resnik", "lin", "jcn"):
+        shown = {"ic_a": left, "ic_b": right} | ({"ic_ancestor": ancestor} if way else {})
+        parts |= {name: float(scope.taxonomy.ic[concept]) for name, concept in shown.items()}
+        notes.append(f"Information content is -ln of the share of {_counted(scope)} at or under a concept.")
+    elif measure.name == "hso" or (measure.name == "hybrid" and not way):  # these also follow sideways links
+        way = network(scope).way(left, right)
+    if parts.get("opposite"):
+        notes.append("The graph has them as opposites, which lowers the score.")
     return Similarity(
         a=index.term(left),
         b=index.term(right),
         measure=measure.name,
         score=score,
-        ancestor=index.term(ancestor) if way else None,
+        ancestor=index.term(ancestor) if ancestor in way else None,
         path=[index.term(concept) for concept in way],
         parts=parts,
         source=scope.source.name,
@@ -57,6 +70,27 @@ def score_rows(scope: Scope, measure: Measure, left: Sequence[str], right: Seque
             reason = lookup.unknown_reason([scope.source], a if left_code == UNKNOWN else b)
             rows.append(PairScore(a, b, None, None, None, reason))
     return rows
+
+
+def matrix(scope: Scope, measure: Measure, terms: Sequence[str]) -> Floats:
+    """Every term beside every other."""
+    if not 0 < len(terms) <= MAX_MATRIX_TERMS:
+        raise LimitError(f"A matrix takes 1 to {MAX_MATRIX_TERMS:,} terms, and got {len(terms):,}.", "Change the list.")
+    coder = Terms(scope.source)
+    codes, table = coder.known_codes(terms), np.empty((len(terms), len(terms)))
+    for part in batches(np.arange(len(terms), 0, -1), 1 << 20):
+        rows, columns = np.nonzero(np.arange(part.start, part.stop)[:, None] <= np.arange(len(terms)))
+        rows += part.start
+        table[rows, columns] = table[columns, rows] = measure.score(
+            scope, Pairs(coder, codes[rows], codes[columns])
+        ).scores
+    return table
+
+
+def _counted(scope: Scope) -> str:
+    if scope.counts:
+        return f"the counts in {scope.counts}"
+    return "all concepts" if scope.ic in (None, GRAPH) else f"the profiles of {scope.ic} that hold a term"
 
 
 def _notes_on(scope: Scope, term: str, chosen: int) -> list[str]:

@@ -14,6 +14,10 @@ FORM_OF = "FORM_OF"
 CONTRARY_TO = "CONTRARY_TO"
 DERIVATION = "DERIVATION"
 RELATED = "RELATED"
+ANNOTATED_WITH = "ANNOTATED_WITH"
+MENTIONS = "MENTIONS"
+BUILDS_ON = "BUILDS_ON"
+RELATED_TO = "RELATED_TO"
 # Stored in both directions.
 SYMMETRIC = frozenset({EQUIVALENT_TO, DISJOINT_WITH, CONTRARY_TO, RELATED})
 
@@ -39,8 +43,26 @@ class EdgeKind(StrEnum):
     ASSERTED = "asserted"
 
 
+class Holding(StrEnum):
+    """What a generation holds."""
+
+    SOURCE = "source"
+    PROFILES = "profile set"
+    COLLECTION = "collection"
+    BATCH = "batch"  # documents on their way into a collection
+
+
+# The label that queries use, and the one that a node has from its staging on.
+LABELS: dict[str, tuple[str, str]] = {
+    Holding.SOURCE: ("Concept", "OntokinTerm"),
+    Holding.PROFILES: ("Profile", "OntokinProfile"),
+    Holding.COLLECTION: ("Document", "OntokinDocument"),
+    Holding.BATCH: ("Document", "OntokinDocument"),
+}
+
+
 class State(StrEnum):
-    """The life of one import of a source."""
+    """The life of a generation."""
 
     STAGING = "staging"
     ARRIVING = "arriving"

@@ -1,19 +1,22 @@
 """What readers produce and the store keeps."""
 
 import json
+import os
+import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import count
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ontokin.schema.graph import ConceptKind, State
+from ontokin.schema.graph import LABELS, ConceptKind, Holding, State
 
 Properties = dict[str, Any]
 NO_DETAILS: Mapping[str, Any] = MappingProxyType({})
 
 # Worked out by ontokin, so never read from a file or written to one.
-DERIVED_PROPERTIES = frozenset({"source", "number", "depth", "cover", "embedding", "embedding_of"})
+DERIVED_PROPERTIES = frozenset({"source", "number", "depth", "cover", "embedding", "embedding_of", "semspace"})
 _OPTIONAL_TEXTS = ("iri", "definition", "pos")
 _OPTIONAL_LISTS = ("translations", "alt_ids", "replaced_by", "senses", "inflections")
 
@@ -113,7 +116,7 @@ class Ontology:
 
 @dataclass
 class Generation:
-    """One import of a source, as its `OntokinSource` node records it."""
+    """One version of a source, a profile set or a collection, as its `OntokinSource` node records it."""
 
     name: str
     token: str
@@ -124,6 +127,21 @@ class Generation:
     conventions: Conventions = field(default_factory=Conventions)
     model: str | None = None  # of the stored vectors
     dimensions: int | None = None
+    holding: str = Holding.SOURCE
+    source: str | None = None  # whose concepts the profiles are made of
+    tagged_with: Sequence[str] = ()  # the sources whose concepts the documents mention
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.holding, self.name
+
+    @property
+    def visible(self) -> str:
+        return LABELS[self.holding][0]
+
+    @property
+    def permanent(self) -> str:
+        return LABELS[self.holding][1]
 
     @property
     def label(self) -> str:
@@ -132,9 +150,30 @@ class Generation:
 
     def properties(self) -> Properties:
         found = asdict(self)
-        return found | {"state": str(self.state), "conventions": json.dumps(found["conventions"])}
+        return found | {
+            "state": str(self.state),
+            "holding": str(self.holding),
+            "conventions": json.dumps(found["conventions"]),
+        }
 
     @classmethod
     def from_properties(cls, stored: Mapping[str, Any]) -> "Generation":
         known = {key: value for key, value in stored.items() if key in cls.__dataclass_fields__}
         return cls(**known | {"conventions": Conventions(**json.loads(known["conventions"]))})
+
+
+class Live(dict[tuple[str, str], Generation]):
+    """The live generations, by what they hold and their name."""
+
+    @classmethod
+    def of(cls, generations: Iterable[Generation]) -> "Live":
+        return cls((one.key, one) for one in generations if one.state == State.LIVE)
+
+    def holding(self, holding: Holding) -> dict[str, Generation]:
+        return {name: generation for (held, name), generation in self.items() if held == holding}
+
+    def begin(self, holding: Holding, name: str, **facts: Any) -> Generation:
+        """A generation to stage, in a free slot."""
+        slot = next(slot for slot in count(1) if all(slot != one.slot for one in self.values()))
+        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        return Generation(name, os.urandom(8).hex(), slot, imported_at=now, holding=holding, **facts)

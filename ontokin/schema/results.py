@@ -68,6 +68,8 @@ class Description:
     depth: int
     cover: list[str]
     addresses: list[str]
+    composite: str | None
+    trace: str | None
     parents: list[str]
     children: list[str]
     relations: list[Relation]
@@ -87,6 +89,25 @@ class Branch:
     parent: str | None
     level: int
     hidden: int
+
+
+@dataclass(frozen=True)
+class Calculation:
+    operation: str
+    arguments: list[str]  # as numbers
+    result: str
+    fraction: str | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """One concept seen under another. `concepts` are the most general stored ones that are both."""
+
+    term: Term
+    under: Term
+    composite: str
+    trace: str
+    concepts: list[Term]
 
 
 @dataclass(frozen=True)
@@ -130,6 +151,67 @@ class EmbedReport:
     vectors: int
     encoded: int
     index: str
+
+
+@dataclass(frozen=True)
+class SpaceReport:
+    source: str
+    concepts: int
+    dimensions: int
+    file: str | None
+
+
+@dataclass(frozen=True)
+class ProfileSet:
+    name: str
+    source: str
+    profiles: int
+    annotations: int
+
+
+@dataclass(frozen=True)
+class ProfileReport(ProfileSet):
+    skipped: dict[str, int]
+    examples: dict[str, str]
+
+
+@dataclass(frozen=True)
+class BestMatch:
+    """A term of one set, and the term of the other that is most similar to it."""
+
+    term: str
+    label: str
+    match: str
+    match_label: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Ranked:
+    id: str
+    label: str
+    score: float
+    matches: list[BestMatch]
+
+
+@dataclass(frozen=True)
+class SetSimilarity:
+    measure: str
+    score: float
+    a_to_b: list[BestMatch]
+    b_to_a: list[BestMatch]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The correlations are over the covered pairs, and None where they are undefined."""
+
+    measure: str
+    pairs: int
+    covered: int
+    spearman: float | None
+    pearson: float | None
+    unknown: list[str]
 
 
 @dataclass(frozen=True)

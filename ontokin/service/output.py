@@ -1,11 +1,13 @@
 """Printing results. Data goes to standard output, and all else to standard error."""
 
-import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from itertools import chain
 from typing import Any
+
+import orjson
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WIDEST_PADDING = 60
@@ -23,20 +25,28 @@ def emit(
 ) -> None:
     """`result` is one record or a list of them. `view` gives the lines for people, where a grid won't do."""
     if style is Format.JSON:
-        sys.stdout.write(as_json(result, indent=None if isinstance(result, list) and len(result) > 100 else 2) + "\n")
+        sys.stdout.write(as_json(result, indented=not isinstance(result, list) or len(result) <= 100).decode() + "\n")
         return
     if style is Format.TABLE and view:
         say(view(result))
         return
-    records = [fields(one) for one in (result if isinstance(result, list) else [result])]
+    records = list(map(fields, result if isinstance(result, list) else [result]))
     names = list(records[0] if records and (style is not Format.TABLE or not columns) else columns)
-    if style is Format.TABLE:
-        say(grid([names, *([record[name] for name in names] for record in records)]) if records else ["Nothing found."])
+    if style is Format.TABLE and not records:
+        say(["Nothing found."])
     elif names:
+        emit_rows(names, ([record[name] for name in names] for record in records), style)
+
+
+def emit_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], style: Format) -> None:
+    if style is Format.TABLE:
+        say(grid([header, *rows]))
+    else:
         from ontokin.files import tables
 
-        rows = ([_flat(record[name]) for name in names] for record in records)
-        tables.write([names, *rows], sys.stdout, "," if style is Format.CSV else "\t")
+        tables.write(
+            chain([header], (list(map(_flat, row)) for row in rows)), sys.stdout, "," if style is Format.CSV else "\t"
+        )
 
 
 def say(lines: Iterable[str]) -> None:
@@ -62,12 +72,8 @@ def fields(record: Any) -> dict[str, Any]:
     return record if isinstance(record, dict) else vars(record)
 
 
-def as_json(result: Any, indent: int | None = None) -> str:
-    return json.dumps(result, ensure_ascii=False, indent=indent, default=_encodable)
-
-
-def _encodable(value: Any) -> Any:
-    return vars(value) if hasattr(value, "__dataclass_fields__") else str(value)
+def as_json(result: Any, indented: bool = False) -> bytes:
+    return orjson.dumps(result, default=str, option=orjson.OPT_SERIALIZE_NUMPY | indented * orjson.OPT_INDENT_2)
 
 
 def _flat(value: Any) -> Any:
@@ -76,7 +82,7 @@ def _flat(value: Any) -> Any:
         return value
     if isinstance(value, list) and all(isinstance(item, str) or hasattr(item, "id") for item in value):
         return "|".join(getattr(item, "id", item) for item in value)
-    return getattr(value, "id", None) or as_json(value)
+    return getattr(value, "id", None) or as_json(value).decode()
 
 
 def _shown(value: Any) -> str:

@@ -3,13 +3,24 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ontokin.schema.results import Branch, Description, ImportReport, Similarity, Term
+from ontokin.schema.results import (
+    BestMatch,
+    Branch,
+    Description,
+    ImportReport,
+    ProfileReport,
+    Ranked,
+    SetSimilarity,
+    Similarity,
+    Term,
+    View,
+)
 from ontokin.service.output import grid
 
 _LISTED = 12
 
 
-def named(term: Term | Branch | Description) -> str:
+def named(term: Term | Branch | Description | Ranked) -> str:
     """An IRI that only repeats the label is left out."""
     return (
         term.label
@@ -48,6 +59,8 @@ def description(concept: Description) -> Iterator[str]:
         ("source", f"{concept.source} ({concept.kind})"),
         ("number", concept.number),
         ("other addresses", some(concept.addresses[1:])),
+        ("composite", concept.composite),
+        ("trace", concept.trace),
         ("children", some(concept.children)),
     ]
     for name, group in groupby(concept.relations, lambda relation: relation.type):
@@ -80,8 +93,40 @@ def import_report(report: ImportReport) -> Iterator[str]:
             yield f"Links from other nodes: {changes.links_kept:,} kept, {changes.links_dropped:,} gone with their concept."
     if report.cycles:
         yield f"Cycles, whose members count as equivalent: {len(report.cycles):,}, such as {some(report.cycles[0])}."
+    yield from _left_out(report)
+
+
+def profile_report(report: ProfileReport) -> Iterator[str]:
+    yield f"Stored {report.name}: {report.profiles:,} profiles, with {report.annotations:,} concepts of {report.source}."
+    yield from _left_out(report)
+
+
+def ranking(ranked: list[Ranked]) -> Iterator[str]:
+    for profile in ranked:
+        yield f"{profile.score:.4f}  {named(profile)}"
+        yield from _matches(profile.matches)
+
+
+def set_similarity(result: SetSimilarity) -> Iterator[str]:
+    yield f"{result.measure}, best-match average = {result.score:.4f}"
+    for title, matches in (("From a to b:", result.a_to_b), ("From b to a:", result.b_to_a)):
+        yield title
+        yield from _matches(matches)
+
+
+def view(seen: View) -> Iterator[str]:
+    yield f"{named(seen.term)} under {named(seen.under)}"
+    stored = some([named(concept) for concept in seen.concepts]) or "none"
+    yield from grid([("composite", seen.composite), ("trace", seen.trace), ("stored concepts", stored)], "  ")
+
+
+def _matches(matches: list[BestMatch]) -> list[str]:
+    return grid([[match.score, match.label, "~", match.match_label] for match in matches], "    ")
+
+
+def _left_out(report: ImportReport | ProfileReport) -> Iterator[str]:
     if report.skipped:
         yield "Left out:"
         yield from grid(
-            [[f"{count:,}", kind, f"as at {report.examples[kind]}"] for kind, count in report.skipped.items()], "  "
+            [[f"{count:,}", kind, f"e.g. {report.examples[kind]}"] for kind, count in report.skipped.items()], "  "
         )

@@ -65,6 +65,11 @@ def snapshot(connection: Connection, generation: Generation) -> Snapshot:
     return found
 
 
+def element_ids(connection: Connection, generation: Generation) -> dict[str, str]:
+    query = f"{_members(generation)} RETURN toString(c.id), elementId(c)"
+    return dict(connection.read(query, source=generation.name))
+
+
 def renumber(writer: Writer, rows: Iterable[tuple[str, str, Placement]]) -> None:
     """Rows are element id, id and the new placement."""
     query = """UNWIND $rows AS row MATCH (c) WHERE elementId(c) = row[0] AND toString(c.id) = row[1]
@@ -76,7 +81,7 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
     """With every annotation."""
     ontology = Ontology(conventions=generation.conventions)
     query = f"""{_members(generation)}
-        RETURN elementId(c), c {{.*, embedding: null}}, [(c)-[r]->(t:Concept) | [type(r), elementId(t), properties(r)]]"""
+        RETURN elementId(c), c {{.*, embedding: null, semspace: null}}, [(c)-[r]->(t:Concept) | [type(r), elementId(t), properties(r)]]"""
     rows = connection.read(query, source=generation.name)
     ids = {element: str(properties["id"]) for element, properties, _ in rows}
     for element, properties, targets in rows:
@@ -92,7 +97,7 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
 
 
 def read_one(connection: Connection, generation: Generation, concept_id: str) -> tuple[Concept, list[Relation]]:
-    query = f"""MATCH (c:Concept {{id: $id}}) WHERE {_member("c", generation)} RETURN c {{.*, embedding: null}},
+    query = f"""MATCH (c:Concept {{id: $id}}) WHERE {_member("c", generation)} RETURN c {{.*, embedding: null, semspace: null}},
         [(c)-[r]->(t:Concept) WHERE t.id IS NOT NULL | [type(r), toString(t.id), t.label, r.kind]]"""
     rows = connection.read(query, id=concept_id, source=generation.name)
     if not rows:

@@ -1,17 +1,22 @@
-"""Whole or nothing: switching from one generation of a source to the next, and sweeping up."""
+"""Whole or nothing: switching from one generation to the next, and sweeping up."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
-from ontokin.schema.graph import State
-from ontokin.schema.records import Generation
-from ontokin.store import links, vectors
+from ontokin.schema.graph import Holding, State
+from ontokin.schema.records import Generation, Live
+from ontokin.store import documents, links, vectors
 from ontokin.store.connection import Connection, OutOfMemoryError, Transaction
 from ontokin.store.staging import interrupted
 from ontokin.store.writer import Writer
 
+Outcome = TypeVar("Outcome")
 # Label changes in one transaction: enough for WordNet to replace WordNet atomically on the default heap.
 SWITCH_BATCH = 300_000
+MERGE_BATCH = 10_000
 SWEEP_BATCH = 20_000
+_LABEL_CHANGES_A_LINK = 4
 _SWITCHING = (State.ARRIVING, State.LEAVING)
 
 
@@ -25,9 +30,8 @@ def read_all(connection: Connection) -> list[Generation]:
 
 
 def is_live(connection: Connection, generation: Generation) -> bool:
-    return bool(
-        connection.read("MATCH (:OntokinSource {token: $token, state: 'live'}) RETURN 1", token=generation.token)
-    )
+    query = "MATCH (:OntokinSource {token: $token, state: 'live'}) RETURN 1"
+    return bool(connection.read(query, token=generation.token))
 
 
 def is_switching(generations: list[Generation]) -> bool:
@@ -35,57 +39,83 @@ def is_switching(generations: list[Generation]) -> bool:
 
 
 def switch(writer: Writer, old: Generation | None, new: Generation | None) -> links.Carried:
-    """Moves the `Concept` label. After the first commit there is no way back, and any command can finish."""
-    size = SWITCH_BATCH
-    while True:
-        try:
-            carried = writer.transact(partial(_switch_some, old=old, new=new, size=size))
-        except OutOfMemoryError:
-            if size == 1:
-                raise
-            size //= 2
-            continue
-        if carried is not None:
-            return carried
+    """Moves the label that queries use. After the first commit there is no way back, and any command can finish."""
+    steps = _in_steps(lambda size: writer.transact(partial(_switch_some, old=old, new=new, size=size)), SWITCH_BATCH)
+    return sum(steps, links.Carried())
 
 
-def tidy(writer: Writer) -> list[Generation]:
+def merge(writer: Writer, batch: Generation, collection: Generation) -> None:
+    """As `switch`, for staged documents that join a collection."""
+
+    def step(tx: Transaction, size: int) -> tuple[bool, None]:
+        _set_state(tx, batch, State.ARRIVING, (State.STAGING, State.ARRIVING))
+        if done := documents.merge_some(tx, batch, collection, size) < size:
+            _set_state(tx, batch, State.RETIRED, (State.ARRIVING,))
+        return done, None
+
+    _in_steps(lambda size: writer.transact(partial(step, size=size)), MERGE_BATCH)
+
+
+def tidy(writer: Writer) -> Live:
     """Finishes what an interrupted command left, and returns the live generations."""
     generations = read_all(writer.connection)
-    for name in {generation.name for generation in generations if generation.state in _SWITCHING}:
+    for holding, name in {generation.key for generation in generations if generation.state in _SWITCHING}:
         with writer.progress.step(f"Finishing the interrupted change to {name}"):
-            states = {generation.state: generation for generation in generations if generation.name == name}
-            switch(writer, states.get(State.LEAVING), states.get(State.ARRIVING))
+            states = {generation.state: generation for generation in generations if generation.key == (holding, name)}
+            if holding == Holding.BATCH:
+                merge(writer, states[State.ARRIVING], Live.of(generations)[Holding.COLLECTION, name])
+            else:
+                switch(writer, states.get(State.LEAVING), states.get(State.ARRIVING))
         generations = read_all(writer.connection)
-    live = [generation for generation in generations if generation.state == State.LIVE]
+    live = Live.of(generations)
+    for orphan in [one for one in live.values() if one.source and (Holding.SOURCE, one.source) not in live]:
+        switch(writer, live.pop(orphan.key), None)  # profiles go with their source
     if len(live) < len(generations):
         vectors.align_indexes(writer, live)
         with writer.progress.step("Sweeping up"):
             for generation in generations:
-                if generation.state != State.LIVE:
+                if live.get(generation.key) is not generation:
                     _sweep(writer, generation)
     return live
 
 
-def _switch_some(tx: Transaction, old: Generation | None, new: Generation | None, size: int) -> links.Carried | None:
-    """None while labels are left to move."""
-    room = size
+def _in_steps(step: Callable[[int], tuple[bool, Outcome]], size: int) -> list[Outcome]:
+    """Until a step says that it was the last. One that runs out of memory is tried at half the size."""
+    outcomes, done = [], False
+    while not done:
+        try:
+            done, outcome = step(size)
+            outcomes.append(outcome)
+        except OutOfMemoryError:
+            if size == 1:
+                raise
+            size //= 2
+    return outcomes
+
+
+def _switch_some(
+    tx: Transaction, old: Generation | None, new: Generation | None, size: int
+) -> tuple[bool, links.Carried]:
+    room, carried = size, links.Carried()
     if old:
         _set_state(tx, old, State.LEAVING, (State.LIVE, State.LEAVING))
-        query = f"MATCH (c:{old.label}:Concept) WITH c LIMIT $room REMOVE c:Concept"
+        query = f"MATCH (c:{old.label}:{old.visible}) WITH c LIMIT $room REMOVE c:{old.visible}"
         room -= tx.run(query, room=room).consume().counters.labels_removed
     if new:
         _set_state(tx, new, State.ARRIVING, (State.STAGING, State.ARRIVING))
-        query = f"MATCH (c:{new.label}) WHERE c:OntokinTerm AND NOT c:Concept WITH c LIMIT $room SET c:Concept"
+        query = f"""MATCH (c:{new.label}) WHERE c:{new.permanent} AND NOT c:{new.visible}
+            WITH c LIMIT $room SET c:{new.visible}"""
         room -= tx.run(query, room=room).consume().counters.labels_added
     if room == 0:
-        return None
-    carried = links.carry(tx, old, new) if old else links.Carried()
+        return False, carried
     if old:
+        carried = links.carry(tx, old, new, limit := room // _LABEL_CHANGES_A_LINK + 1)
+        if carried.kept + carried.dropped == limit:
+            return False, carried
         _set_state(tx, old, State.RETIRED, (State.LEAVING,))
     if new:
         _set_state(tx, new, State.LIVE, (State.ARRIVING,))
-    return carried
+    return True, carried
 
 
 def _set_state(tx: Transaction, generation: Generation, state: State, before: tuple[State, ...]) -> None:
@@ -97,19 +127,12 @@ def _set_state(tx: Transaction, generation: Generation, state: State, before: tu
 def _sweep(writer: Writer, generation: Generation) -> None:
     record = "MATCH (g:OntokinSource {token: $token})"
     writer.write(f"{record} WHERE g.state <> 'retired' SET g.state = 'retired'", token=generation.token)
-    # Relationships go first, so that a node with very many can't overflow a batch.
-    for pattern, deletion in (
-        (f"(:{generation.label})-[x]->()", "DELETE"),
-        (f"(x:{generation.label})", "DETACH DELETE"),
-    ):
+
+    def delete_some(pattern: str, deletion: str, size: int) -> tuple[bool, None]:
         query = f"{record} MATCH {pattern} WITH x LIMIT $size {deletion} x RETURN count(*)"
-        size = SWEEP_BATCH
-        while True:
-            try:
-                if writer.write(query, token=generation.token, size=size)[0][0] < size:
-                    break
-            except OutOfMemoryError:
-                if size == 1:
-                    raise
-                size //= 2
+        return writer.write(query, token=generation.token, size=size)[0][0] < size, None
+
+    # Relationships go first, so that a node with very many can't overflow a batch.
+    _in_steps(partial(delete_some, f"(:{generation.label})-[x]-() WITH DISTINCT x", "DELETE"), SWEEP_BATCH)
+    _in_steps(partial(delete_some, f"(x:{generation.label})", "DETACH DELETE"), SWEEP_BATCH)
     writer.write(f"{record} DELETE g", token=generation.token)

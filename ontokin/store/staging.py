@@ -1,6 +1,6 @@
-"""Writing a new generation of a source where no query sees it."""
+"""Writing a new generation where no query sees it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ontokin.errors import StoreError
@@ -17,7 +17,7 @@ _WHILE_STAGING = "MATCH (:OntokinSource {token: $token, state: 'staging'})"
 
 def begin(writer: Writer, generation: Generation, types: Iterable[str], keys: Iterable[str]) -> None:
     record = generation.properties()
-    labels = ("OntokinSource", "OntokinResource", generation.label)
+    labels = ("OntokinSource", "OntokinResource", generation.label, generation.visible, generation.permanent)
     writer.declare(labels, set(types), {*keys, *record, *Concept.__dataclass_fields__, *DERIVED_PROPERTIES, "imported"})
     writer.write("CREATE (g:OntokinSource) SET g = $record", record=record)
 
@@ -39,24 +39,18 @@ def add_nodes(
     return element_ids
 
 
-def add_edges(
-    writer: Writer,
-    generation: Generation,
-    edges: Sequence[Edge],
-    element_ids: dict[str, str],
-    advance: Advance,
-) -> None:
-    """`imported` tells these from the relationships that users attach."""
+def add_edges(writer: Writer, generation: Generation, edges: Iterable[Edge], advance: Advance) -> None:
+    """Their ends are element ids. `imported` tells these from the relationships that users attach."""
 
     def rows() -> Iterator[list[Any]]:
         plain: dict[str, Properties] = {}
         for start, name, end, kind, details in edges:
             if kind not in plain:
-                plain[kind] = {"kind": str(kind), "imported": True}
+                plain[kind] = {"kind": str(kind) or None, "imported": True}
             yield [
-                element_ids[start],
+                start,
                 name,
-                element_ids[end],
+                end,
                 {**details, **plain[kind]} if details else plain[kind],
             ]
 
@@ -69,6 +63,6 @@ def add_edges(
 
 def interrupted(generation: Generation) -> StoreError:
     return StoreError(
-        f"The import of {generation.name!r} was interrupted, and what was stored before is unchanged.",
+        f"The change to {generation.name!r} was interrupted, and what was stored before is unchanged.",
         "Run it again.",
     )

@@ -1,26 +1,27 @@
-"""Concepts' vectors, and the vector index of each source.
+"""Stored vectors, and the vector index of each source and collection.
 
-A vector is stored with the hash of the text that it encodes, so an edited concept's vector is known to be stale.
+A vector is stored with the hash of the text that it encodes, so an edited node's vector is known to be stale.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from ontokin.progress import Advance
-from ontokin.schema.records import Generation
+from ontokin.schema.graph import Holding
+from ontokin.schema.records import Generation, Live
 from ontokin.store.connection import Connection
 from ontokin.store.writer import Writer
 
-_INDEX_PREFIX = "ontokin_vectors_"
+_INDEX_PREFIXES: dict[str, str] = {Holding.SOURCE: "ontokin_vectors_", Holding.COLLECTION: "ontokin_documents_"}
 _BATCH = 1_000
 
 
-def index_name(source: str) -> str:
-    return _INDEX_PREFIX + source
+def index_name(generation: Generation) -> str:
+    return _INDEX_PREFIXES[generation.holding] + generation.name
 
 
 def read_hashes(connection: Connection, generation: Generation) -> list[tuple[str, str, int | None]]:
     """Each concept's id and element id, and the hash beside its vector."""
-    return connection.read(f"""MATCH (c:{generation.label}:OntokinTerm) RETURN toString(c.id), elementId(c),
+    return connection.read(f"""MATCH (c:{generation.label}:{generation.permanent}) RETURN toString(c.id), elementId(c),
         CASE WHEN c.embedding IS NOT NULL THEN c.embedding_of END""")
 
 
@@ -49,11 +50,12 @@ def record_model(writer: Writer, generation: Generation, model: str | None, dime
         generation.model, generation.dimensions = model, dimensions
 
 
-def align_indexes(writer: Writer, live: list[Generation]) -> None:
-    """Leaves one index for each embedded source, and no other."""
-    wanted = {index_name(generation.name): generation for generation in live if generation.model}
-    query = "SHOW VECTOR INDEXES YIELD name, labelsOrTypes WHERE name STARTS WITH $prefix RETURN name, labelsOrTypes"
-    for name, labels in writer.connection.read(query, prefix=_INDEX_PREFIX):
+def align_indexes(writer: Writer, live: Live) -> None:
+    """Leaves one index for each generation with vectors, and no other."""
+    wanted = {index_name(generation): generation for generation in live.values() if generation.model}
+    query = """SHOW VECTOR INDEXES YIELD name, labelsOrTypes WHERE any(prefix IN $prefixes WHERE name STARTS WITH prefix)
+        RETURN name, labelsOrTypes"""
+    for name, labels in writer.connection.read(query, prefixes=list(_INDEX_PREFIXES.values())):
         if name in wanted and labels == [wanted[name].label]:
             del wanted[name]
         else:
@@ -67,5 +69,15 @@ def align_indexes(writer: Writer, live: list[Generation]) -> None:
         )
 
 
-def await_index(connection: Connection, source: str) -> None:
-    connection.read("CALL db.awaitIndex($name, 86400)", name=index_name(source))
+def await_index(connection: Connection, generation: Generation) -> None:
+    connection.read("CALL db.awaitIndex($name, 86400)", name=index_name(generation))
+
+
+def write_points(
+    writer: Writer, generation: Generation, rows: Iterable[tuple[str, Sequence[float]]], advance: Advance
+) -> None:
+    """Rows are element id and the concept's place in the semantic space."""
+    writer.declare(keys=["semspace"])
+    query = f"""UNWIND $rows AS row MATCH (c) WHERE elementId(c) = row[0] AND c:{generation.label}
+        AND coalesce(c.semspace <> row[1], true) SET c.semspace = row[1]"""
+    writer.write_batches(query, rows, _BATCH, advance)

@@ -19,6 +19,7 @@ _SCHEMA = (
     "CREATE CONSTRAINT ontokin_lock IF NOT EXISTS FOR (l:OntokinLock) REQUIRE l.name IS UNIQUE",
     "CREATE INDEX ontokin_concept_id IF NOT EXISTS FOR (c:Concept) ON c.id",
     "CREATE INDEX ontokin_concept_number IF NOT EXISTS FOR (c:Concept) ON (c.source, c.number)",
+    "CREATE INDEX ontokin_document_id IF NOT EXISTS FOR (d:OntokinDocument) ON (d.collection, d.id)",
     "CREATE FULLTEXT INDEX ontokin_text IF NOT EXISTS FOR (c:OntokinTerm) ON EACH [c.label, c.synonyms, c.definition]",
 )
 _TOKEN_PROCEDURES = {

@@ -1,12 +1,12 @@
 """Every concept's ancestors, with the fewest edges to each. Concepts are positions in id order."""
 
-from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ontokin.errors import LimitError
-from ontokin.taxonomy.ragged import Flags, Ints, Ragged, batches, distinct, run_starts, spans
+from ontokin.taxonomy.ragged import Flags, Ints, Ragged, batches, distinct, offsets_of, run_starts, shortest_way, spans
 
 MAX_CONCEPTS = 16_000_000
 MAX_DEPTH = 1_000
@@ -21,8 +21,10 @@ ENTRY_MASK = (1 << OWNER_SHIFT) - 1
 
 @dataclass(frozen=True)
 class Shared:
-    """One entry for each common ancestor of each pair, ordered by pair and then ancestor."""
+    """Pairs of concepts, and one entry for each common ancestor of each pair."""
 
+    left: Ints
+    right: Ints
     pair: Ints
     ancestor: Ints
     distance: Ints  # up from one concept, plus up from the other
@@ -83,22 +85,38 @@ class Hierarchy:
         entries.sort()
         twins = np.flatnonzero((entries[1:] ^ entries[:-1]) <= UP_MASK)
         first, second = entries.take(twins), entries[1:].take(twins)
-        return Shared(first >> OWNER_SHIFT, (first & ENTRY_MASK) >> UP_BITS, (first + second) & UP_MASK)
+        return Shared(left, right, first >> OWNER_SHIFT, (first & ENTRY_MASK) >> UP_BITS, (first + second) & UP_MASK)
+
+    def shared_with_all(self, concept: int) -> Shared:
+        """Pair i is `concept` beside concept i."""
+        own, (offsets, members, ups) = self.lineage[self.leader[concept]], self._descendants
+        ancestors = own >> UP_BITS
+        parts = [slice(offsets[one], offsets[one + 1]) for one in ancestors.tolist()]
+        distances = np.concatenate([ups[part] + up for part, up in zip(parts, (own & UP_MASK).tolist(), strict=True)])
+        return Shared(
+            np.broadcast_to(concept, len(self)),
+            np.arange(len(self)),
+            np.concatenate([members[part] for part in parts]),
+            np.repeat(ancestors, offsets[ancestors + 1] - offsets[ancestors]),
+            distances,
+        )
+
+    @property
+    def descendants(self) -> Ragged:
+        """Of each leader, itself among them."""
+        return Ragged(*self._descendants[:2])
+
+    @cached_property
+    def _descendants(self) -> tuple[Ints, Ints, Ints]:
+        """The lineages turned round: each ancestor's offset, and its descendants with their distances."""
+        member, entries = self.lineage.gather(self.leader)
+        turned = np.sort((entries >> UP_BITS) << OWNER_SHIFT | member << UP_BITS | entries & UP_MASK)
+        offsets = offsets_of(np.bincount(entries >> UP_BITS, minlength=len(self)))
+        return offsets, (turned & ENTRY_MASK) >> UP_BITS, (turned & UP_MASK).astype(np.int16)
 
     def climb(self, concept: int, ancestor: int) -> list[int]:
         """A shortest way up, with both ends."""
-        reached_from = {concept: concept}
-        queue = deque([concept])
-        while ancestor not in reached_from:
-            lower = queue.popleft()
-            for upper in self.parents[lower].tolist():
-                if upper not in reached_from:
-                    reached_from[upper] = lower
-                    queue.append(upper)
-        way = [ancestor]
-        while way[-1] != concept:
-            way.append(reached_from[way[-1]])
-        return way[::-1]
+        return shortest_way(self.parents, concept, ancestor)
 
     def cycles(self) -> list[list[int]]:
         members: dict[int, list[int]] = {}

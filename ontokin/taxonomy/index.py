@@ -1,6 +1,5 @@
 """One source, compiled into the arrays that answer queries."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +16,7 @@ from ontokin.schema.results import Term
 from ontokin.taxonomy.hierarchy import Hierarchy
 from ontokin.taxonomy.names import Names
 from ontokin.taxonomy.numbering import Numbering
-from ontokin.taxonomy.ragged import Flags, Ints, Ragged, Texts
+from ontokin.taxonomy.ragged import Flags, Ints, Ragged, Texts, distinct
 
 _SYNONYMS_IN_GLOSS = 8
 
@@ -50,6 +49,13 @@ class Relations:
     def of_types(self, types: Collection[str]) -> tuple[Ints, Ints]:
         chosen = self.wanted(types)[self.type_codes]
         return self.starts[chosen], self.ends[chosen]
+
+    def neighbours(self, types: Collection[str], leader: Ints | None = None) -> Ragged:
+        """In either direction; between leaders where they are given."""
+        starts, ends = (side if leader is None else leader[side] for side in self.of_types(types))
+        size = len(self.outgoing)
+        keys = distinct(np.append(starts, ends).astype(np.int64) * size + np.append(ends, starts))
+        return Ragged.group(*np.divmod(keys, size), size)
 
     def hierarchy(self, via: Collection[str] = ()) -> Hierarchy:
         """Equivalent concepts are each other's parents."""
@@ -131,10 +137,6 @@ class Index:
     def positions(self) -> dict[str, int]:
         """Pays for itself in a large batch only."""
         return dict(zip(self.ids.tolist(), range(len(self)), strict=True))
-
-    def position(self, concept_id: str) -> int | None:
-        place = bisect_left(self.ids, concept_id)
-        return place if place < len(self) and self.ids[place] == concept_id else None
 
     def term(self, concept: int) -> Term:
         number, definition = self.numbering.numbers[concept], self.definitions[concept]

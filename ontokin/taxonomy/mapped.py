@@ -1,5 +1,6 @@
 """A dataclass of arrays in one file, opened by mapping it into memory."""
 
+import hashlib
 import json
 import mmap
 from dataclasses import fields, is_dataclass
@@ -26,6 +27,21 @@ def write(packed: Any, file: IO[bytes]) -> None:
 
     description = json.dumps(describe(packed)).encode()
     file.write(description + file.tell().to_bytes(8, "little"))
+
+
+def digest(packed: Any) -> str:
+    """Equal for equal content."""
+    found = hashlib.blake2b()
+    pending = [packed]
+    while pending:
+        value = pending.pop()
+        if is_dataclass(value):
+            pending += [getattr(value, part.name) for part in fields(value)]
+        else:
+            found.update(
+                np.ascontiguousarray(value).reshape(-1).data if isinstance(value, np.ndarray) else repr(value).encode()
+            )
+    return found.hexdigest()
 
 
 def read(shape: type[Packed], file: IO[bytes]) -> Packed:

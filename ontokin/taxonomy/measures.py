@@ -20,6 +20,7 @@ _ENTRIES_AT_ONCE = 1 << 17  # stays in the processor's cache
 class Taxonomy:
     hierarchy: Hierarchy
     pos: Ints
+    informativeness: Callable[[], Floats]
 
     @cached_property
     def deepest(self) -> Ints:
@@ -28,26 +29,54 @@ class Taxonomy:
         np.maximum.at(deepest, self.pos, self.hierarchy.depth)
         return deepest
 
+    @cached_property
+    def ic(self) -> Floats:
+        return self.informativeness()
 
-AncestorValue = Callable[[Taxonomy, Ints, Ints, Shared], Floats]
+
+AncestorValue = Callable[[Taxonomy, Shared], Floats]
 
 
-def path(taxonomy: Taxonomy, left: Ints, right: Ints, shared: Shared) -> Floats:
+def path(taxonomy: Taxonomy, shared: Shared) -> Floats:
     """Rada et al. 1989, as NLTK inverts it."""
     return 1 / (1.0 + shared.distance)
 
 
-def lch(taxonomy: Taxonomy, left: Ints, right: Ints, shared: Shared) -> Floats:
+def lch(taxonomy: Taxonomy, shared: Shared) -> Floats:
     """Leacock and Chodorow 1998, held at 0 where the path is longer than twice the depth."""
-    deepest = np.minimum(taxonomy.deepest[taxonomy.pos[left]], taxonomy.deepest[taxonomy.pos[right]])
+    deepest = np.minimum(*(taxonomy.deepest[taxonomy.pos[side]] for side in (shared.left, shared.right)))
     scores: Floats = np.maximum(np.log(2.0 * deepest[shared.pair] / (shared.distance + 1)), 0)
     return scores
 
 
-def wup(taxonomy: Taxonomy, left: Ints, right: Ints, shared: Shared) -> Floats:
+def wup(taxonomy: Taxonomy, shared: Shared) -> Floats:
     """Wu and Palmer 1994. Unlike NLTK's, the ancestor is chosen by the score itself, so it is symmetric."""
     twice_the_nodes = 2.0 * taxonomy.hierarchy.depth.take(shared.ancestor) + 2
     return twice_the_nodes / (twice_the_nodes + shared.distance)
+
+
+def resnik(taxonomy: Taxonomy, shared: Shared) -> Floats:
+    """Resnik 1995."""
+    return taxonomy.ic.take(shared.ancestor)
+
+
+def lin(taxonomy: Taxonomy, shared: Shared) -> Floats:
+    """Lin 1998. Two concepts that both carry no information score 1."""
+    own = _own_information(taxonomy, shared)
+    return np.divide(2 * resnik(taxonomy, shared), own, out=np.ones(len(own)), where=own > 0)
+
+
+def jcn(taxonomy: Taxonomy, shared: Shared) -> Floats:
+    """Jiang and Conrath's 1997 distance, as 1 / (1 + distance). NLTK's 1 / distance has no upper bound."""
+    return 1 / (1 + (_own_information(taxonomy, shared) - 2 * resnik(taxonomy, shared)))
+
+
+def jaccard(taxonomy: Taxonomy, shared: Shared) -> Floats:
+    """Of the two sets of ancestors."""
+    both = np.bincount(shared.pair, minlength=len(shared.left))
+    either = taxonomy.hierarchy.ancestor_counts(shared.left) + taxonomy.hierarchy.ancestor_counts(shared.right) - both
+    scores: Floats = (both / either).take(shared.pair)
+    return scores
 
 
 def best_scores(value: AncestorValue, taxonomy: Taxonomy, left: Ints, right: Ints) -> Floats:
@@ -55,18 +84,30 @@ def best_scores(value: AncestorValue, taxonomy: Taxonomy, left: Ints, right: Int
     hierarchy, scores = taxonomy.hierarchy, np.zeros(len(left))
     for part in batches(hierarchy.ancestor_counts(left) + hierarchy.ancestor_counts(right), _ENTRIES_AT_ONCE):
         shared = hierarchy.shared(left[part], right[part])
-        np.maximum.at(scores[part], shared.pair, value(taxonomy, left[part], right[part], shared))
+        np.maximum.at(scores[part], shared.pair, value(taxonomy, shared))
+    return scores
+
+
+def best_against_all(value: AncestorValue, taxonomy: Taxonomy, concept: int) -> Floats:
+    """As `best_scores`, for one concept beside every other."""
+    hierarchy, scores = taxonomy.hierarchy, np.zeros(len(taxonomy.hierarchy))
+    shared = hierarchy.shared_with_all(concept)
+    np.maximum.at(scores, shared.pair, value(taxonomy, shared))
     return scores
 
 
 def best_ancestor(value: AncestorValue, taxonomy: Taxonomy, a: int, b: int) -> tuple[int, int]:
     """The ancestor behind the pair's score, and the distance through it. Ties go to the nearer, then by id."""
-    left, right = np.array([a]), np.array([b])
-    shared = taxonomy.hierarchy.shared(left, right)
+    shared = taxonomy.hierarchy.shared(np.array([a]), np.array([b]))
     if not len(shared.pair):
         return NO_ANCESTOR, 0
-    best = np.lexsort((shared.distance, -value(taxonomy, left, right, shared)))[0]
+    best = np.lexsort((shared.distance, -value(taxonomy, shared)))[0]
     leader = taxonomy.hierarchy.leader
     # Where a concept of the pair is equivalent to the ancestor, it is the plainer one to show.
     ancestor = next((one for one in sorted((a, b)) if leader[one] == shared.ancestor[best]), shared.ancestor[best])
     return int(ancestor), int(shared.distance[best])
+
+
+def _own_information(taxonomy: Taxonomy, shared: Shared) -> Floats:
+    own: Floats = (taxonomy.ic[shared.left] + taxonomy.ic[shared.right]).take(shared.pair)
+    return own

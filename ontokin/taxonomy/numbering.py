@@ -46,6 +46,11 @@ class Numbering:
                 raise too_deep()
         return cls(Texts.of(numbers), primary, digits, _covers(hierarchy, primary, entry))
 
+    def roots(self) -> Ints:
+        """In the order of their numbers."""
+        roots = np.flatnonzero((self.primary == ROOT) & (np.diff(self.numbers.offsets) > 0))
+        return roots[np.argsort([int(self.numbers[root].rpartition(".")[2]) for root in roots.tolist()])]
+
     def children_in_order(self, hierarchy: Hierarchy, concept: int) -> list[int]:
         children = hierarchy.children[concept]
         owner, parent = hierarchy.parents.gather(children)

@@ -1,5 +1,7 @@
 """Lists of lists and lists of strings as flat arrays, which map from a file at no cost."""
 
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -89,6 +91,22 @@ class Ragged:
         return np.repeat(np.arange(len(rows)), lengths), self.values.take(spans(self.offsets[rows], lengths))
 
 
+def shortest_way(neighbours: Ragged, start: int, goal: int) -> list[int]:
+    """With both ends. The goal must be reachable."""
+    reached_from = {start: start}
+    queue = deque([start])
+    while goal not in reached_from:
+        node = queue.popleft()
+        for following in neighbours[node].tolist():
+            if following not in reached_from:
+                reached_from[following] = node
+                queue.append(following)
+    way = [goal]
+    while way[-1] != start:
+        way.append(reached_from[way[-1]])
+    return way[::-1]
+
+
 @dataclass(frozen=True)
 class Texts:
     offsets: Ints
@@ -105,6 +123,11 @@ class Texts:
 
     def __getitem__(self, position: int) -> str:
         return self.utf8[self.offsets[position] : self.offsets[position + 1]].tobytes().decode()
+
+    def find(self, text: str) -> int | None:
+        """The texts must be sorted."""
+        place = bisect_left(self, text)
+        return place if place < len(self) and self[place] == text else None
 
     def tolist(self) -> list[str]:
         data = self.utf8.tobytes()

@@ -74,9 +74,11 @@ def read(file: Input, statements: Statements) -> None:
 
 def _stanzas(file: Input, statements: Statements) -> Iterator[_Stanza]:
     stanza = _Stanza("header", 1)
-    lines = file.text().replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = file.data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for number, line in enumerate(lines, 1):
         line = line.strip()
+        if "\N{REPLACEMENT CHARACTER}" in line:
+            statements.skipped.add("characters that aren't UTF-8", f"{file.name}, line {number}")
         if clause := _LINE.match(line):
             stanza.clauses.append((number, clause[1], clause[2]))
         elif line.startswith("[") and "]" in line:

@@ -1,12 +1,12 @@
 """RDF in its own syntaxes, to statements and back."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 from urllib.parse import quote
 
+import orjson
 import pyoxigraph as ox
 
 from ontokin.files.inputs import Input
@@ -59,11 +59,9 @@ def read_graph(graph: Any, statements: Statements) -> None:
 
 def load_json(file: Input) -> Any:
     try:
-        return json.loads(file.text())
-    except json.JSONDecodeError as error:
+        return orjson.loads(file.data)
+    except orjson.JSONDecodeError as error:
         raise file.fault(f"the JSON is malformed ({error.msg})", _REMEDY, error.lineno) from error
-    except (RecursionError, ValueError) as error:
-        raise xml_guard.too_nested(file) from error
 
 
 def parse(file: Input, data: bytes, syntax: ox.RdfFormat, statements: Statements) -> None:

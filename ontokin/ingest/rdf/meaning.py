@@ -1,11 +1,12 @@
 """Reading statements as OWL, RDFS and SKOS."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import combinations
 from typing import Any
+
+import orjson
 
 from ontokin.ingest.rdf import entities, expressions
 from ontokin.ingest.rdf import vocabulary as terms
@@ -52,7 +53,7 @@ class _Interpreter:
         self._edges: list[Edge] = []
         self._references: set[str] = set()
         self._edge_notes: dict[tuple[str, str], Mapping[str, Any]] = {}
-        self._node_notes: defaultdict[str, list[Any]] = defaultdict(list)
+        self._node_notes: defaultdict[str, list[bytes]] = defaultdict(list)
 
     def ontology(self) -> Ontology:
         about, conventions = self._statements.about, Conventions(self._prefixes.custom(), self._language)
@@ -78,8 +79,7 @@ class _Interpreter:
         concept = self._annotator.concept(iri, kind, annotations)
         concept.obsolete |= f"{OWL}DeprecatedClass" in facts.get((terms.TYPE, LINK), ())
         if notes := self._node_notes.get(iri):
-            texts = sorted({json.dumps(note, ensure_ascii=False, sort_keys=True) for note in notes})
-            concept.details = {**concept.details, AXIOM_NOTES: f"[{', '.join(texts)}]"}
+            concept.details = {**concept.details, AXIOM_NOTES: f"[{b','.join(sorted(set(notes))).decode()}]"}
         return concept
 
     def _relate(self, iri: str, kind: str, predicate: str, value: str) -> bool:
@@ -206,4 +206,5 @@ class _Interpreter:
             self._skipped.add("notes on complex axioms", "an expression" if is_blank(subject) else self._id_of(subject))
         else:
             shown = self._id_of(value) if key[1] == LINK else value
-            self._node_notes[subject].append([self._annotator.name_of(key), shown, self._annotator.properties(notes)])
+            note = [self._annotator.name_of(key), shown, self._annotator.properties(notes)]
+            self._node_notes[subject].append(orjson.dumps(note, option=orjson.OPT_SORT_KEYS))

@@ -19,6 +19,13 @@ Measure = Annotated[
     str, typer.Option(help="hybrid, path, wup, lch, hso, resnik, lin, jcn, jaccard, semspace or embedding.")
 ]
 Model = Annotated[str | None, typer.Option(help="An encoder's name or folder; `multilingual` for 50 languages.")]
+Via = Annotated[
+    list[str] | None, typer.Option(help="Treat this relation as is-a too, such as PART_OF.", metavar="RELATION")
+]
+Information = Annotated[
+    str | None, typer.Option("--ic", help="Information content from `graph`, or from this profile set.")
+]
+Counts = Annotated[Path | None, typer.Option(help="Information content from a table of id and count.", metavar="FILE")]
 PairsFile = Annotated[Path | None, typer.Option("--pairs", help="A table with the columns a and b.", metavar="FILE")]
 
 

@@ -75,3 +75,17 @@ def embed(name: str, model: Model = None, style: Style = Format.TABLE) -> None:
     """
     with opened(writes=True) as kb:
         emit(kb.embed(name, model), style)
+
+
+@app.command()
+def semspace(
+    name: str,
+    export: Annotated[Path | None, typer.Option(help="Also write the points as a table.", metavar="FILE")] = None,
+    style: Style = Format.TABLE,
+) -> None:
+    """Train a source's semantic space, and store each concept's point.
+
+    Example: ontokin semspace wordnet --export points.tsv
+    """
+    with opened(writes=True) as kb:
+        emit(kb.semspace(name, export), style)

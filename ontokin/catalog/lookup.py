@@ -34,7 +34,7 @@ def find(source: OpenSource, term: str) -> Senses | None:
     if len(term) > MAX_TERM_LENGTH:
         raise LimitError(f"A term is longer than {MAX_TERM_LENGTH:,} characters.", "Pass an id or a name.")
     index, term = source.index, term.strip()
-    if (exact := index.position(term)) is None and ":" in term:
+    if (exact := index.ids.find(term)) is None and ":" in term:
         exact = _by_iri(source, term.strip("<>"))
     if exact is not None:
         return _senses(index, term, [Name(Tier.ID, 1, exact)])
@@ -96,9 +96,8 @@ def _as_written(sources: Sequence[OpenSource], key: str) -> str:
 
 
 def _by_iri(source: OpenSource, iri: str) -> int | None:
-    if Prefixes not in source.memo:
-        source.memo[Prefixes] = Prefixes(source.generation.conventions.prefixes)
-    return source.index.position(source.memo[Prefixes].shorten(iri))
+    prefixes = source.remember(Prefixes, lambda: Prefixes(source.generation.conventions.prefixes))
+    return source.index.ids.find(prefixes.shorten(iri))
 
 
 def _of_pos(index: Index, word: str, pos: str) -> list[Name]:
@@ -139,5 +138,5 @@ def _senses(index: Index, term: str, names: list[Name]) -> Senses:
         note = f"{index.ids[chosen]} is obsolete, and nothing replaces it."
     elif first.tier == Tier.ID and not index.pos[chosen] and "/" not in term and fold(term) != fold(index.ids[chosen]):
         note = f"{term} is another id of {index.ids[chosen]}."
-    word = None if first.tier == Tier.ID else _SENSE.sub(r"\1", term) if "#" in term else term
+    word = None if first.tier == Tier.ID else fold(_SENSE.sub(r"\1", term) if "#" in term else term)
     return Senses(list(ranks), list(ranks.values()), word, note)

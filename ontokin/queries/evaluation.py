@@ -1,0 +1,30 @@
+"""How well scores agree with people's ratings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ontokin.schema.results import Evaluation, PairScore
+from ontokin.taxonomy.ragged import Floats
+
+_REASONS_SHOWN = 20
+
+
+def evaluate(measure: str, rows: Sequence[PairScore], ratings: Sequence[float]) -> Evaluation:
+    covered = [(row.score, rating) for row, rating in zip(rows, ratings, strict=True) if row.score is not None]
+    scores, rated = np.array(covered, float).reshape(-1, 2).T
+    reasons = list(dict.fromkeys(row.reason for row in rows if row.reason))[:_REASONS_SHOWN]
+    return Evaluation(
+        measure, len(rows), len(covered), pearson(_ranks(scores), _ranks(rated)), pearson(scores, rated), reasons
+    )
+
+
+def pearson(one: Floats, other: Floats) -> float | None:
+    return float(np.corrcoef(one, other)[0, 1]) if len(one) > 1 and np.ptp(one) and np.ptp(other) else None
+
+
+def _ranks(values: Floats) -> Floats:
+    """Ties share their mean rank."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(counts) - counts / 2)[place]
+    return ranks
