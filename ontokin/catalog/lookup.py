@@ -76,6 +76,10 @@ def choose_source(catalog: Catalog, name: str | None, terms: Iterable[str]) -> O
     )
 
 
+def named_or_all(catalog: Catalog, name: str | None) -> list[OpenSource]:
+    return (catalog.all_sources() if name is None else []) or [choose_source(catalog, name, ())]
+
+
 def unknown_term(sources: Sequence[OpenSource], term: str) -> UnknownTermError:
     from rapidfuzz import fuzz, process
 

@@ -8,7 +8,7 @@ import numpy as np
 from ontokin.catalog.sources import Catalog, OpenSource
 from ontokin.errors import BadInputError
 from ontokin.language.encoder import Encoder, Vectors
-from ontokin.language.models import DEFAULT_MODEL, Encoders
+from ontokin.language.models import DEFAULT_MODEL, MULTILINGUAL_MODEL, Encoders
 from ontokin.schema.records import Generation
 from ontokin.taxonomy.ragged import Ints, distinct
 
@@ -36,30 +36,33 @@ def save(catalog: Catalog, generation: Generation, vectors: VectorFile) -> None:
     catalog.shelf.put(_file(generation), vectors)
 
 
-def stored(catalog: Catalog, generation: Generation, fetch: bool) -> VectorFile | None:
-    """From the cache, or else from Neo4j if `fetch` allows."""
-    if not generation.model or not generation.dimensions:
+def stored(catalog: Catalog, generation: Generation, from_store: bool) -> VectorFile | None:
+    """From the cache, or else from Neo4j if that is allowed."""
+    if not generation.model:
         return None
     cached = catalog.shelf.open(_file(generation), VectorFile, catalog.shelf.seal_of(_file(generation)))
     if cached and cached.model == generation.model:
         return cached
-    if not fetch:
+    if not from_store:
         return None
+    save(catalog, generation, fetched := fetch(catalog, generation))
+    return fetched
+
+
+def fetch(catalog: Catalog, generation: Generation) -> VectorFile:
     from ontokin.store import vectors
 
     with catalog.progress.step(f"Reading the vectors of {generation.name}"):
-        rows = np.fromiter(
-            vectors.read(catalog.database.connect(), generation),
-            [("hash", np.int64), ("vector", np.float32, generation.dimensions)],
-        )
-    fetched = VectorFile(generation.model, rows["hash"], rows["vector"])
-    save(catalog, generation, fetched)
-    return fetched
+        shape = [("hash", np.int64), ("vector", np.float32, (generation.dimensions,))]
+        rows = np.fromiter(vectors.read(catalog.database.connect(), generation), shape)
+    return VectorFile(str(generation.model), rows["hash"], rows["vector"])
 
 
 class ConceptVectors:
     def __init__(self, catalog: Catalog, source: OpenSource, encoders: Encoders, model: str | None = None) -> None:
-        self.model = model or source.generation.model or DEFAULT_MODEL
+        self.model = (
+            model or source.generation.model or (DEFAULT_MODEL if source.generation.english else MULTILINGUAL_MODEL)
+        )
         self._catalog = catalog
         self._source = source
         self._encoders = encoders
@@ -68,7 +71,11 @@ class ConceptVectors:
         self._fetched = self._complete = False
         self._filling = threading.Lock()
         self.encoded = 0
-        self._adopt_stored(fetch=False)
+        self._adopt_stored(from_store=False)
+
+    @classmethod
+    def of(cls, catalog: Catalog, source: OpenSource, encoders: Encoders) -> "ConceptVectors":
+        return source.remember((cls, source.generation.model), lambda: cls(catalog, source, encoders))
 
     @property
     def encoder(self) -> Encoder:
@@ -83,7 +90,7 @@ class ConceptVectors:
 
     def _completed_for(self, missing: Ints) -> Vectors:
         if len(missing) > MOST_ENCODED_UNASKED and not self._fetched:
-            self._adopt_stored(fetch=True)
+            self._adopt_stored(from_store=True)
             missing = missing[~self._known[missing]]
         if len(missing) or self._matrix is None:
             glosses = [self._source.index.gloss(concept) for concept in missing.tolist()]
@@ -110,9 +117,9 @@ class ConceptVectors:
         else:
             self._fill(np.flatnonzero(rows >= 0), vectors.matrix[rows[rows >= 0]])
 
-    def _adopt_stored(self, fetch: bool) -> None:
-        found = stored(self._catalog, self._source.generation, fetch)
-        self._fetched = fetch or found is not None
+    def _adopt_stored(self, from_store: bool) -> None:
+        found = stored(self._catalog, self._source.generation, from_store)
+        self._fetched = from_store or found is not None
         self.adopt(found)
 
     def _encode(self, glosses: list[str]) -> Vectors:

@@ -52,21 +52,20 @@ class Table:
 
 
 def find_header(text: str, required: Columns, optional: Columns | None = None) -> Header | None:
-    known = {_plain(other): name for name, others in {**(optional or {}), **required}.items() for other in others}
-    known |= {_plain(name): name for name in (*required, *(optional or ()))}
     for number, line in enumerate(islice(io.StringIO(text[: 1 << 18], newline=""), _LINES_ABOVE_HEADER), 1):
         for separator in _SEPARATORS:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-            exact = set(map(_plain, cells))
-            # Another spelling counts only where the column's own name is absent.
-            meant = [known.get(_plain(cell), cell) for cell in cells]
-            names = [
-                cell if _plain(name) in exact and _plain(name) != _plain(cell) else name
-                for cell, name in zip(cells, meant, strict=True)
-            ]
-            if set(required) <= set(names):
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if set(required) <= set(names := plain_names(cells, {**(optional or {}), **required})):
                 return Header(number, separator, names)
     return None
+
+
+def plain_names(cells: Sequence[str], columns: Columns) -> list[str]:
+    """Another spelling counts only where the column's own name is absent."""
+    present = {_plain(cell) for cell in cells}
+    known = {_plain(other): name for name, others in columns.items() if _plain(name) not in present for other in others}
+    known |= {_plain(name): name for name in columns}
+    return [known.get(_plain(cell), cell.strip()) for cell in cells]
 
 
 def read(file: Input, required: Columns, optional: Columns | None = None) -> Table:

@@ -14,7 +14,7 @@ from ontokin.files import tables
 from ontokin.files.atomic import save
 from ontokin.ingest.loading import Staged
 from ontokin.language.encoder import Vectors
-from ontokin.language.models import Encoders, canonical
+from ontokin.language.models import Encoders
 from ontokin.schema.records import Generation
 from ontokin.schema.results import EmbedReport, SpaceReport
 from ontokin.store import concepts, vectors
@@ -24,7 +24,7 @@ from ontokin.store.writer import Writer
 def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) -> EmbedReport:
     """Encodes only what has no vector yet, and does so before it takes the writer's lock."""
     source = catalog.source(name)
-    index, made = source.index, ConceptVectors(catalog, source, encoders, model and canonical(model))
+    index, made = source.index, ConceptVectors(catalog, source, encoders, model)
     matrix = made.matrix_with(np.arange(len(index)))
     with catalog.writing() as (writer, live):
         generation = source.still_in(live)
@@ -51,7 +51,7 @@ def carry_over(catalog: Catalog, encoders: Encoders, staged: Staged) -> None:
     """An embedded source stays embedded: unchanged concepts keep their vectors, and the rest are encoded."""
     if staged.old and staged.old.model:
         made, index = ConceptVectors(catalog, staged.new, encoders, staged.old.model), staged.new.index
-        made.adopt(cached.stored(catalog, staged.old, fetch=True))
+        made.adopt(cached.stored(catalog, staged.old, from_store=True))
         file = VectorFile(made.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
         due = [(element, place) for place, element in enumerate(staged.element_ids)]
         _store(catalog, staged.writer, staged.new.generation, file, due)

@@ -9,7 +9,7 @@ from typing import Any
 
 from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
-from ontokin.ingest import embedding, loading, origins, profiles, reading
+from ontokin.ingest import embedding, loading, mentions, origins, profiles, reading
 from ontokin.language.models import Encoders
 from ontokin.schema.records import Ontology
 from ontokin.schema.results import ImportReport
@@ -48,6 +48,7 @@ def collector_paused() -> Iterator[None]:
 
 def _keep_attached(catalog: Catalog, encoders: Encoders, staged: loading.Staged) -> Carried:
     embedding.carry_over(catalog, encoders, staged)
+    mentions.before_source_switch(catalog, encoders, staged)
     return profiles.relink(catalog, staged)
 
 

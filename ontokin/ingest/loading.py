@@ -13,7 +13,9 @@ import numpy as np
 from ontokin.catalog.shelf import Seal
 from ontokin.catalog.sources import Catalog, Opened, OpenSource
 from ontokin.errors import BadInputError, OntokinError
+from ontokin.language.models import mostly_foreign
 from ontokin.schema.graph import IS_A, Holding
+from ontokin.schema.identifiers import split_camel_case
 from ontokin.schema.records import Edge, Generation, Live, Ontology, Properties
 from ontokin.schema.results import Changes, ImportReport
 from ontokin.store import generations, staging
@@ -53,6 +55,7 @@ def load(
     with catalog.writing() as (writer, live), ThreadPoolExecutor(1) as pool:
         old = live.get((Holding.SOURCE, name))
         new = live.begin(Holding.SOURCE, name, origin=list(origin), conventions=ontology.conventions)
+        new.english = _is_english(ontology)
         element_ids = _stage_nodes(writer, new, outline, ontology)
         compiling = pool.submit(Index.build, outline)  # while the server is busy with the edges
         with catalog.progress.step("Writing relations", len(ontology.edges)) as advance:
@@ -106,6 +109,16 @@ def _stage_nodes(writer: Writer, generation: Generation, outline: Outline, ontol
     with writer.progress.step("Writing concepts", len(outline.concepts) + len(resources)) as advance:
         staging.add_nodes(writer, generation, "OntokinResource", resources, len(resources), advance)
         return staging.add_nodes(writer, generation, "OntokinTerm", concepts(), len(outline.concepts), advance)
+
+
+def _is_english(ontology: Ontology) -> bool:
+    """By the labels' language tag where there is one, and else by a sample of the texts."""
+    conventions = ontology.conventions
+    if language := conventions.label_key.partition("@")[2] or conventions.language:
+        return language.lower().partition("-")[0] == "en"
+    sample = ontology.concepts[:: len(ontology.concepts) // 60 + 1]
+    texts = [f"{split_camel_case(concept.label)} {concept.definition or ''}" for concept in sample]
+    return not mostly_foreign([" ".join(texts[start : start + 6]) for start in range(0, len(texts), 6)], 0.5)
 
 
 def _cycles(index: Index) -> list[list[str]]:

@@ -21,8 +21,8 @@ class OnnxEncoder(Encoder):
         import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = cache_folder() / "models" / f"{name.replace('/', '--')}-{_LAYOUT}"
-        if not _is_ready(folder):
+        folder = _folder(name)
+        if not is_ready(name):
             with progress.step(f"Fetching the model {name}, once"):
                 _prepare(name, folder)
         onnxruntime.disable_telemetry_events()
@@ -48,7 +48,12 @@ def _fingerprint(folder: Path) -> str:
     return " ".join(f"{status.st_size}:{status.st_mtime_ns}" for status in ((folder / name).stat() for name in _FILES))
 
 
-def _is_ready(folder: Path) -> bool:
+def _folder(name: str) -> Path:
+    return cache_folder() / "models" / f"{name.replace('/', '--')}-{_LAYOUT}"
+
+
+def is_ready(name: str) -> bool:
+    folder = _folder(name)
     try:
         return (folder / "ready").read_bytes() == _fingerprint(folder).encode()
     except OSError:
@@ -63,7 +68,7 @@ def _prepare(name: str, folder: Path) -> None:
 
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "prepare.lock"):
-        if _is_ready(folder):
+        if is_ready(name):
             return
         config = json.loads(_fetch(name, "config.json").read_bytes())
         weights = load_file(_fetch(name, "model.safetensors"))

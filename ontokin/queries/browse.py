@@ -96,7 +96,7 @@ def search(catalog: Catalog, text: str, name: str | None, k: int) -> list[Match]
     check_count(k)
     if not text.strip():
         raise BadInputError("The search text is empty.", "Give one or more words.")
-    chosen = [catalog.source(name)] if name else catalog.all_sources() or [lookup.choose_source(catalog, None, ())]
+    chosen = lookup.named_or_all(catalog, name)
     found: dict[tuple[str, str], Match] = {}
     for source in chosen:
         for concept in senses.concepts if (senses := lookup.find(source, text)) else ():

@@ -1,13 +1,28 @@
 """How well scores agree with people's ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from ontokin.errors import BadInputError
+from ontokin.queries.scope import MeasureOptions
 from ontokin.schema.results import Evaluation, PairScore
 from ontokin.taxonomy.ragged import Floats
 
 _REASONS_SHOWN = 20
+
+
+def is_of_texts(cells: Sequence[str], level: str | None, options: Collection[str]) -> bool:
+    if level not in (None, "word", "text"):
+        raise BadInputError(f"There is no level named {level!r}.", "Use word or text.")
+    of_texts = (
+        level == "text" if level else sum(cell.count(" ") >= 3 or len(cell) > 60 for cell in cells) * 2 > len(cells)
+    )
+    if misplaced := [option for option in options if (option in MeasureOptions.__annotations__) == of_texts]:
+        raise BadInputError(
+            f"--{misplaced[0]} doesn't apply to {'texts' if of_texts else 'words'}.", "Leave it out, or set --level."
+        )
+    return of_texts
 
 
 def evaluate(measure: str, rows: Sequence[PairScore], ratings: Sequence[float]) -> Evaluation:

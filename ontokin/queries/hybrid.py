@@ -90,10 +90,16 @@ def word_parts(scope: Scope, pairs: Pairs) -> Scored:
     return Scored(by_sense[best], senses.left[best], senses.right[best], parts)
 
 
+def opposed(couples: Couples) -> Ints:
+    """Directly, or through the adjectives that they are similar to."""
+    contrary, similar = couples.scope.neighbours(ANTONYM, CONTRARY_TO), couples.scope.neighbours(SIMILAR_TO)
+    return couples.linked([contrary], [similar, contrary], [contrary, similar], [similar, contrary, similar])
+
+
 def _graph_parts(couples: Couples) -> Parts:
     scope = couples.scope
     up, down = scope.hierarchy.parents, scope.hierarchy.children
-    opposed, similar = scope.neighbours(ANTONYM, CONTRARY_TO), scope.neighbours(SIMILAR_TO)
+    contrary, similar = scope.neighbours(ANTONYM, CONTRARY_TO), scope.neighbours(SIMILAR_TO)
     derived, loose = scope.neighbours(*_DERIVED), scope.neighbours(*_LOOSE)
     closeness = couples.best(graph.lin)
     for links, floor in (
@@ -103,8 +109,8 @@ def _graph_parts(couples: Couples) -> Parts:
         closeness[links] = np.maximum(closeness[links], floor)
     kin, opposite, near = np.zeros((3, len(couples)), np.float32)
     kin[couples.linked([derived], *([derived, *between, derived] for between in ([], [up], [down], [similar])))] = 1
-    near[couples.linked([derived, opposed, derived], [up, opposed], [opposed, down], [up, opposed, down])] = 1
-    opposite[couples.linked([opposed], [similar, opposed], [opposed, similar], [similar, opposed, similar])] = 1
+    near[couples.linked([derived, contrary, derived], [up, contrary], [contrary, down], [up, contrary, down])] = 1
+    opposite[opposed(couples)] = 1
     distinct_ones = ~couples.equivalent()
     return {
         "graph": closeness,

@@ -62,8 +62,7 @@ class Scope:
 
     @property
     def vectors(self) -> ConceptVectors:
-        key = "vectors", self.source.generation.model
-        return self.source.remember(key, lambda: ConceptVectors(self.catalog, self.source, self.encoders))
+        return ConceptVectors.of(self.catalog, self.source, self.encoders)
 
     def neighbours(self, *types: str) -> Ragged:
         """By any of these relations, in either direction."""

@@ -1,11 +1,14 @@
 """What readers produce and the store keeps."""
 
+import datetime
 import json
 import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from hashlib import blake2b
 from itertools import count
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -17,6 +20,9 @@ NO_DETAILS: Mapping[str, Any] = MappingProxyType({})
 
 # Worked out by ontokin, so never read from a file or written to one.
 DERIVED_PROPERTIES = frozenset({"source", "number", "depth", "cover", "embedding", "embedding_of", "semspace"})
+DOCUMENT_PROPERTIES = frozenset(
+    {"collection", "id", "title", "text", "date", "embedding", "embedding_of", "ontokin_removed"}
+)
 _OPTIONAL_TEXTS = ("iri", "definition", "pos")
 _OPTIONAL_LISTS = ("translations", "alt_ids", "replaced_by", "senses", "inflections")
 
@@ -114,6 +120,43 @@ class Ontology:
     skipped: Omissions = field(default_factory=Omissions)
 
 
+@dataclass(frozen=True, slots=True)
+class Document:
+    id: str
+    title: str
+    text: str
+    date: datetime.date | None = None
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def content(self) -> str:
+        return f"{self.title}\n\n{self.text}" if self.title else self.text
+
+    def text_hash(self) -> int:
+        return hash_of(self.content)
+
+    def fingerprint(self) -> int:
+        return hash_of(repr(sorted(self.properties().items())))
+
+    def properties(self) -> Properties:
+        date = {"date": self.date.isoformat()} if self.date else {}
+        return {**self.extras, "id": self.id, "title": self.title, "text": self.text, **date}
+
+    @classmethod
+    def from_properties(cls, stored: Mapping[str, Any]) -> "Document":
+        """Any client may have edited the node, so each value is brought to its type."""
+        date = None
+        with suppress(ValueError):
+            date = datetime.date.fromisoformat(str(stored.get("date"))[:10])
+        extras = {key: value for key, value in stored.items() if key not in DOCUMENT_PROPERTIES}
+        return cls(str(stored["id"]), str(stored.get("title") or ""), str(stored.get("text") or ""), date, extras)
+
+
+def hash_of(text: str) -> int:
+    """Stored beside a vector, so it must never change."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little", signed=True)
+
+
 @dataclass
 class Generation:
     """One version of a source, a profile set or a collection, as its `OntokinSource` node records it."""
@@ -127,6 +170,7 @@ class Generation:
     conventions: Conventions = field(default_factory=Conventions)
     model: str | None = None  # of the stored vectors
     dimensions: int | None = None
+    english: bool = True  # whether the default encoder knows its language
     holding: str = Holding.SOURCE
     source: str | None = None  # whose concepts the profiles are made of
     tagged_with: Sequence[str] = ()  # the sources whose concepts the documents mention

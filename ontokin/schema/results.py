@@ -1,6 +1,6 @@
 """What queries return, in Python and, field for field, as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -212,6 +212,120 @@ class Evaluation:
     spearman: float | None
     pearson: float | None
     unknown: list[str]
+
+
+@dataclass(frozen=True)
+class WordPair:
+    """A word of each text, with the character where it starts."""
+
+    a: str
+    b: str
+    a_start: int
+    b_start: int
+    score: float
+    ancestor: Term | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The numbers, names or negation that only `a` has, and only `b`."""
+
+    kind: str
+    a: list[str]
+    b: list[str]
+
+
+@dataclass(frozen=True)
+class TextSimilarity:
+    a: str
+    b: str
+    measure: str
+    score: float
+    parts: dict[str, float]
+    aligned: list[WordPair]
+    opposites: list[WordPair]
+    differences: list[Difference]
+    model: str | None
+    source: str | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Tag:
+    id: str
+    label: str
+    start: int
+    end: int
+    text: str
+    source: str
+
+
+@dataclass(frozen=True)
+class CollectionSummary:
+    name: str
+    documents: int
+    model: str
+    tagged_with: list[str]
+
+
+@dataclass(frozen=True)
+class CollectionReport:
+    collection: str
+    documents: int
+    added: int
+    updated: int
+    encoded: int
+    model: str
+    tagged_with: list[str]
+    skipped: dict[str, int]
+    examples: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: str
+    title: str
+    date: str | None
+    language: str
+    collection: str
+
+
+@dataclass(frozen=True)
+class DocumentMatch:
+    """`terms` and `concepts` are shared. `path` leads from a concept that it mentions to the one asked about."""
+
+    id: str
+    title: str
+    score: float
+    parts: dict[str, float]
+    terms: list[str]
+    concepts: list[Term] = field(default_factory=list)
+    path: list[Term] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Story:
+    documents: list[str]
+    title: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A document's place in the hierarchy. `terms` and `figures` explain the link to its parent."""
+
+    id: str
+    title: str
+    parent: str | None
+    terms: list[str]
+    level: int
+    figures: dict[str, float]
+
+
+@dataclass(frozen=True)
+class ForestShape:
+    components: int
+    outside_largest: float
+    balanced: float
 
 
 @dataclass(frozen=True)

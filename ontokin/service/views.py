@@ -6,6 +6,7 @@ from itertools import groupby
 from ontokin.schema.results import (
     BestMatch,
     Branch,
+    CollectionReport,
     Description,
     ImportReport,
     ProfileReport,
@@ -93,12 +94,12 @@ def import_report(report: ImportReport) -> Iterator[str]:
             yield f"Links from other nodes: {changes.links_kept:,} kept, {changes.links_dropped:,} gone with their concept."
     if report.cycles:
         yield f"Cycles, whose members count as equivalent: {len(report.cycles):,}, such as {some(report.cycles[0])}."
-    yield from _left_out(report)
+    yield from left_out(report)
 
 
 def profile_report(report: ProfileReport) -> Iterator[str]:
     yield f"Stored {report.name}: {report.profiles:,} profiles, with {report.annotations:,} concepts of {report.source}."
-    yield from _left_out(report)
+    yield from left_out(report)
 
 
 def ranking(ranked: list[Ranked]) -> Iterator[str]:
@@ -124,7 +125,7 @@ def _matches(matches: list[BestMatch]) -> list[str]:
     return grid([[match.score, match.label, "~", match.match_label] for match in matches], "    ")
 
 
-def _left_out(report: ImportReport | ProfileReport) -> Iterator[str]:
+def left_out(report: ImportReport | ProfileReport | CollectionReport) -> Iterator[str]:
     if report.skipped:
         yield "Left out:"
         yield from grid(

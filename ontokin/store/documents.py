@@ -1,24 +1,31 @@
 """Documents of a collection, and the links between them."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from ontokin.schema.graph import BUILDS_ON, MENTIONS, RELATED_TO
-from ontokin.schema.records import Generation, Properties
+from ontokin.schema.records import Document, Generation, Properties
 from ontokin.store.connection import Connection, Transaction
 from ontokin.store.writer import Writer
 
-_FIELDS = "toString(d.id), coalesce(toString(d.title), ''), coalesce(toString(d.text), ''), toString(d.date)"
+_LINKS_AT_ONCE = 100_000
 
 
 def _documents(collection: Generation) -> str:
     return f"MATCH (d:{collection.label}) WHERE d:Document AND d.id IS NOT NULL"
 
 
-def read_all(connection: Connection, collection: Generation) -> Iterator[tuple[str, str, str, str | None]]:
-    """Id, title, text and date."""
+def count(connection: Connection, collection: Generation) -> int:
+    return int(connection.read(f"{_documents(collection)} RETURN count(d)")[0][0])
+
+
+def read_all(connection: Connection, collection: Generation) -> Iterator[tuple[str, Document]]:
+    """With their element ids."""
     with connection.session(default_access_mode="READ", fetch_size=2_000) as session:
-        yield from session.run(f"{_documents(collection)} RETURN {_FIELDS}")  # type: ignore[misc]
+        for element, properties in session.run(
+            f"{_documents(collection)} RETURN elementId(d), d {{.*, embedding: null}}"
+        ):
+            yield element, Document.from_properties(properties)
 
 
 def element_ids(connection: Connection, collection: Generation) -> dict[str, str]:
@@ -26,9 +33,9 @@ def element_ids(connection: Connection, collection: Generation) -> dict[str, str
 
 
 def merge_some(tx: Transaction, batch: Generation, collection: Generation, size: int) -> int:
-    """A staged document updates the one that it `replaces`, which keeps users' links, or else joins the collection.
+    """A staged document updates the one with its id, which keeps users' links, or else joins the collection.
 
-    Links that were worked out from the old text go. One that is marked `removed` takes its namesake with it.
+    Links that were worked out from the old text go. One that is marked as removed takes its namesake with it.
     """
     query = f"""MATCH (new:{batch.label}) WITH new LIMIT $size
         OPTIONAL MATCH (old:OntokinDocument {{collection: new.collection, id: new.id}}) WHERE old:{collection.label}
@@ -50,17 +57,54 @@ def merge_some(tx: Transaction, batch: Generation, collection: Generation, size:
 
 
 def replace_links(
-    writer: Writer,
-    collection: Generation,
-    name: str,
-    rows: Iterable[tuple[str, str, Properties]],
-    keys: Collection[str],
+    writer: Writer, collection: Generation, name: str, rows: Sequence[tuple[str, str, Properties]]
 ) -> None:
-    """In one transaction. Rows are two documents' ids and the link's properties; `name` is one of our own types."""
-    writer.declare(types=[name], keys=keys)
+    """Rows are two documents' ids and the link's properties. Up to 100,000 change in one transaction."""
+    writer.declare(types=[name], keys={key for _, _, facts in rows for key in facts})
     elements = element_ids(writer.connection, collection)
-    links: list[Any] = [(elements[a], elements[b], facts) for a, b, facts in rows if a in elements and b in elements]
-    query = f"""CALL () {{ MATCH (:{collection.label})-[old:{name} {{imported: true}}]->() DELETE old }}
-        UNWIND $links AS link MATCH (a) WHERE elementId(a) = link[0] MATCH (b) WHERE elementId(b) = link[1]
+    links = [(elements[a], elements[b], facts) for a, b, facts in rows if a in elements and b in elements]
+    delete = (
+        f"MATCH (:{collection.label})-[old:{name} {{imported: true}}]->() WITH old LIMIT {_LINKS_AT_ONCE} DELETE old"
+    )
+    create = f"""UNWIND $rows AS link MATCH (a) WHERE elementId(a) = link[0] MATCH (b) WHERE elementId(b) = link[1]
         CREATE (a)-[r:{name}]->(b) SET r = link[2], r.imported = true"""
-    writer.write(query, links=links)
+    [(stored,)] = writer.connection.read(
+        f"MATCH (:{collection.label})-[old:{name} {{imported: true}}]->() RETURN count(old)"
+    )
+    for _ in range((stored - 1) // _LINKS_AT_ONCE):
+        writer.write(delete)
+    writer.write(f"CALL () {{ {delete} }} {create}", rows=links[:_LINKS_AT_ONCE])
+    writer.write_batches(create, links[_LINKS_AT_ONCE:], _LINKS_AT_ONCE, lambda amount: None, workers=1)
+
+
+def record_tagging(writer: Writer, collection: Generation, sources: Collection[str]) -> None:
+    if sorted(sources) != sorted(collection.tagged_with):
+        query = "MATCH (g:OntokinSource {token: $token}) SET g.tagged_with = $sources"
+        writer.write(query, token=collection.token, sources=sorted(sources))
+        collection.tagged_with = sorted(sources)
+
+
+def delete_mentions(writer: Writer, collection: Generation, source: str) -> None:
+    query = f"""MATCH (:{collection.label})-[old:{MENTIONS} {{imported: true}}]->(c) WHERE c.source = $source
+        WITH old LIMIT {_LINKS_AT_ONCE} DELETE old RETURN count(*)"""
+    while writer.write(query, source=source)[0][0]:
+        pass
+
+
+def mentioning(connection: Connection, collection: Generation, source: str, cover: list[str]) -> dict[str, str]:
+    """The documents that mention a concept in these subtrees, each with the one that it mentions most."""
+    # "/" follows "." and precedes the digits, so 0.1 doesn't take in 0.10.
+    query = f"""UNWIND $cover AS top MATCH (c:Concept {{source: $source}}) WHERE top <= c.number < top + '/'
+        MATCH (d:{collection.label})-[m:{MENTIONS}]->(c) WHERE d:Document
+        WITH d, c, m ORDER BY coalesce(m.count, 1) DESC, c.id RETURN toString(d.id), toString(collect(c.id)[0])"""
+    return dict(connection.read(query, cover=cover, source=source))
+
+
+def shared_concepts(connection: Connection, collection: Generation, document: str, others: list[str]) -> list[Any]:
+    """Rows of another document's id, and the concepts that both mention: those that fewest documents do come first."""
+    query = f"""MATCH (d:OntokinDocument:Document {{collection: $name, id: $id}})-[:{MENTIONS}]->(c:Concept)
+        WITH collect(c) AS own UNWIND $others AS other
+        MATCH (:OntokinDocument:Document {{collection: $name, id: other}})-[:{MENTIONS}]->(c) WHERE c IN own
+        WITH DISTINCT other, c, COUNT {{ (c)<-[:{MENTIONS}]-() }} AS spread ORDER BY spread, c.depth DESC, c.id
+        RETURN other, collect([c.id, c.label, c.number, c.definition])"""
+    return connection.read(query, name=collection.name, id=document, others=others)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 from itertools import islice
 from operator import attrgetter
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from ontokin.schema.graph import EQUIVALENT_TO, IS_A
 from ontokin.schema.identifiers import split_camel_case
-from ontokin.schema.records import Concept, Edge
+from ontokin.schema.records import Concept, Edge, hash_of
 from ontokin.schema.results import Term
 from ontokin.taxonomy.hierarchy import Hierarchy
 from ontokin.taxonomy.names import Names
@@ -113,14 +112,13 @@ class Index:
         concepts = outline.concepts
         synonyms = [_telling_synonyms(concept) if concept.synonyms else "" for concept in concepts]
         glosses = (_gloss(c.label, others, c.definition) for c, others in zip(concepts, synonyms, strict=True))
-        hashes = b"".join(blake2b(gloss.encode(), digest_size=8).digest() for gloss in glosses)
         pos = np.array([ord(concept.pos[0]) % 128 if concept.pos else 0 for concept in concepts], np.int8)
         return cls(
             Texts.of(concept.id for concept in concepts),
             Texts.of(concept.label for concept in concepts),
             Texts.of(concept.definition or "" for concept in concepts),
             Texts.of(synonyms),
-            np.frombuffer(hashes, "<i8"),
+            np.fromiter(map(hash_of, glosses), np.int64, len(concepts)),
             np.array([concept.obsolete for concept in concepts], bool),
             _replacements(concepts),
             pos,

@@ -12,8 +12,9 @@ import numpy as np
 
 from ontokin.schema.identifiers import local_name, split_camel_case
 from ontokin.schema.records import Concept
-from ontokin.taxonomy.ragged import Ints, Texts
+from ontokin.taxonomy.ragged import Flags, Ints, Texts
 
+_LONGEST_ACRONYM = 5
 _SENSE = re.compile(r"(.+)#(\w)#(\d{1,6})", re.DOTALL)
 
 
@@ -46,6 +47,7 @@ class Names:
     tiers: Ints
     ranks: Ints
     concepts: Ints
+    capitals: Flags  # an acronym
     hashes: Ints  # sorted
     by_hash: Ints
 
@@ -56,11 +58,19 @@ class Names:
         for position, concept in enumerate(concepts):
             for text, tier, rank in _names_of(concept):
                 keys.append(fold(text))
-                facts += (tier, rank, position)
-        tiers, ranks, positions = np.array(facts, np.int32).reshape(-1, 3).T
+                facts += (tier, rank, position, 1 < len(text) <= _LONGEST_ACRONYM and text.isupper())
+        tiers, ranks, positions, capitals = np.array(facts, np.int32).reshape(-1, 4).T
         hashes = np.fromiter(map(crc32, map(str.encode, keys)), np.int64, len(keys))
         by_hash = np.argsort(hashes).astype(np.int32)
-        return cls(Texts.of(keys), tiers.astype(np.int8), ranks.copy(), positions.copy(), hashes[by_hash], by_hash)
+        return cls(
+            Texts.of(keys),
+            tiers.astype(np.int8),
+            ranks.copy(),
+            positions.copy(),
+            capitals > 0,
+            hashes[by_hash],
+            by_hash,
+        )
 
     def find(self, text: str) -> list[Name]:
         """Best first."""

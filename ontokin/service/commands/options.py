@@ -19,6 +19,9 @@ Measure = Annotated[
     str, typer.Option(help="hybrid, path, wup, lch, hso, resnik, lin, jcn, jaccard, semspace or embedding.")
 ]
 Model = Annotated[str | None, typer.Option(help="An encoder's name or folder; `multilingual` for 50 languages.")]
+Layers = Annotated[str | None, typer.Option(help="For a BERT model: last, first, sum4 or concat4.")]
+Pooling = Annotated[str | None, typer.Option(help="For a BERT model: mean or max.")]
+Collection = Annotated[str | None, typer.Option(help="The collection, if there are several.", metavar="NAME")]
 Via = Annotated[
     list[str] | None, typer.Option(help="Treat this relation as is-a too, such as PART_OF.", metavar="RELATION")
 ]

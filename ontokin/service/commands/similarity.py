@@ -19,7 +19,7 @@ from ontokin.service.commands.options import (
     one_pair_or_a_file,
     opened,
 )
-from ontokin.service.output import Format, emit, emit_rows, warn
+from ontokin.service.output import Format, emit, emit_rows
 
 app = typer.Typer()
 
@@ -107,24 +107,3 @@ def matrix(
         emit({"terms": names, "scores": scores}, style)
     else:
         emit_rows(["term", *names], ([name, *row.tolist()] for name, row in zip(names, scores, strict=True)), style)
-
-
-@app.command()
-def evaluate(
-    file: Annotated[Path, typer.Argument(help="A table with the columns a, b and score.")],
-    measure: Measure = DEFAULT_MEASURE,
-    source: Source = None,
-    via: Via = None,
-    ic: Information = None,
-    counts: Counts = None,
-    style: Style = Format.TABLE,
-) -> None:
-    """Say how well a measure agrees with rated pairs.
-
-    Example: ontokin evaluate ratings.tsv --measure lin
-    """
-    with opened() as kb:
-        result = kb.evaluate(file, measure, source, via=via or (), ic=ic, counts=counts)
-    emit(result, style, columns=("measure", "pairs", "covered", "spearman", "pearson"))
-    if result.unknown:
-        warn(f"{result.pairs - result.covered:,} pairs aren't covered. For one: {result.unknown[0]}")

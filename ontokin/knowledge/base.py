@@ -1,10 +1,10 @@
-"""The facade that Python, the command line and HTTP all use. Heavy modules load when a method needs them."""
+"""`KnowledgeBase`, and `connect`, which makes one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ontokin.catalog import lookup
 from ontokin.catalog.profiles import Profiles, open_profiles
@@ -12,7 +12,7 @@ from ontokin.catalog.shelf import Shelf
 from ontokin.catalog.sources import Catalog, Opened
 from ontokin.files.paths import PathLike
 from ontokin.language.encoder import Vectors
-from ontokin.language.models import Encoders
+from ontokin.language.models import DEFAULT_MODEL, Encoders, canonical, mostly_foreign, not_english
 from ontokin.progress import Progress
 from ontokin.queries import browse, measures, numbers, similarity, triads
 from ontokin.queries import profiles as sets
@@ -25,6 +25,10 @@ from ontokin.schema.graph import Holding
 from ontokin.settings import Settings
 from ontokin.store.database import Database
 from ontokin.taxonomy.ragged import Floats
+
+if TYPE_CHECKING:
+    from ontokin.knowledge.documents import Documents
+    from ontokin.queries.texts.comparison import Comparer
 
 CYPHER_ROWS = 1_000_000
 CYPHER_SECONDS = 120.0
@@ -47,6 +51,12 @@ class KnowledgeBase:
     def close(self) -> None:
         """The private server stays up for the next client, and stops by itself when idle."""
         self.database.close()
+
+    @cached_property
+    def docs(self) -> "Documents":
+        from ontokin.knowledge.documents import Documents
+
+        return Documents(self._catalog, self._encoders)
 
     def import_ontology(
         self,
@@ -80,7 +90,7 @@ class KnowledgeBase:
     def embed(self, name: str, model: str | None = None) -> results.EmbedReport:
         from ontokin.ingest import embedding
 
-        return embedding.embed(self._catalog, self._encoders, name, model)
+        return embedding.embed(self._catalog, self._encoders, name, canonical(model))
 
     def show(self, term: str, source: str | None = None) -> results.Description:
         return browse.describe(self._catalog, self._scope(source, [term]).source, term)
@@ -220,24 +230,61 @@ class KnowledgeBase:
         scope = self._scope_of(opened, options) if opened else self._scope(source, [*a, *b], **options)
         return sets.compare(scope, opened, measures.named(measure), a, b)
 
+    def compare(
+        self, a: str, b: str, measure: str = DEFAULT_MEASURE, source: str | None = None, **options: Any
+    ) -> results.TextSimilarity:
+        """Two texts, with the evidence. The options are `model`, `layers`, `pooling`, `angular`, `word_measure` and `pipeline`."""
+        return self._comparer(measure, source, **options).explain(a, b)
+
+    def compare_pairs(
+        self,
+        left: Sequence[str],
+        right: Sequence[str],
+        measure: str = DEFAULT_MEASURE,
+        source: str | None = None,
+        **options: Any,
+    ) -> list[results.PairScore]:
+        return self._comparer(measure, source, **options).score_rows(*check_aligned(left, right))
+
     def evaluate(
         self,
         path: PathLike,
         measure: str = DEFAULT_MEASURE,
         source: str | None = None,
-        **options: Unpack[MeasureOptions],
+        level: str | None = None,
+        **options: Any,
     ) -> results.Evaluation:
-        """Correlates a measure with the ratings in a table with the columns a, b and score."""
+        """Correlates a measure with the ratings in a table with the columns a, b and score.
+
+        `level` is "word" or "text"; by default, the length of the cells tells.
+        """
         from ontokin.files.tables import read_pairs
-        from ontokin.queries.evaluation import evaluate
+        from ontokin.queries import evaluation
 
         table = read_pairs(path, rated=True)
-        ratings = table.numbers("score")
-        return evaluate(measure, self.score_pairs(table["a"], table["b"], measure, source, **options), ratings)
+        ratings, of_texts = table.numbers("score"), evaluation.is_of_texts(table["a"], level, options)
+        rows = (self.compare_pairs if of_texts else self.score_pairs)(
+            table["a"], table["b"], measure, source, **options
+        )
+        return evaluation.evaluate(measure, rows, ratings)
 
-    def encode(self, texts: Sequence[str], model: str | None = None) -> Vectors:
-        """One unit row for each text."""
-        return self._encoders.get(model).encode(texts)
+    def tag(self, text: str, source: str | None = None) -> list[results.Tag]:
+        """The concepts that a text names, from every source unless one is chosen."""
+        return self.tag_all([text], source)[0]
+
+    def tag_all(self, texts: Sequence[str], source: str | None = None) -> list[list[results.Tag]]:
+        from ontokin.queries.texts.tags import tags
+
+        return tags(self._catalog, self._encoders, as_list(texts), source)
+
+    def encode(
+        self, texts: Sequence[str], model: str | None = None, layers: str | None = None, pooling: str | None = None
+    ) -> Vectors:
+        """One unit row for each text. The default model is English, and other languages must name theirs."""
+        texts = as_list(texts)
+        if model is None and (foreign := mostly_foreign(texts, 0.1)):
+            raise not_english(foreign, 'Pass model="multilingual", or model="english" if it is English.')
+        return self._encoders.get(canonical(model, layers, pooling) or DEFAULT_MODEL).encode(texts)
 
     def cypher(
         self,
@@ -254,6 +301,22 @@ class KnowledgeBase:
 
     def _scope(self, source: str | None, terms: Iterable[str], **options: Unpack[MeasureOptions]) -> Scope:
         return Scope(self._catalog, self._encoders, lookup.choose_source(self._catalog, source, terms), **options)
+
+    def _comparer(
+        self,
+        measure: str,
+        source: str | None,
+        model: str | None = None,
+        layers: str | None = None,
+        pooling: str | None = None,
+        **options: Any,
+    ) -> "Comparer":
+        from ontokin.queries.texts.comparison import Comparer
+        from ontokin.queries.texts.pairs import TextOptions
+
+        return Comparer(
+            self._catalog, self._encoders, measure, source, TextOptions(canonical(model, layers, pooling), **options)
+        )
 
     def _scope_of(self, profiles: Opened[Profiles], options: MeasureOptions) -> Scope:
         if not options.get("ic") and not options.get("counts"):

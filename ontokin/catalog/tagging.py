@@ -1,0 +1,177 @@
+"""Finding a source's concepts in a text: whole names, in any inflection, in the sense that fits."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.vectors import ConceptVectors
+from ontokin.language.detection import ENGLISH, language_of
+from ontokin.language.models import Encoders
+from ontokin.language.words import STOP_WORDS, lower_words, pattern_for, sentence_starts
+from ontokin.taxonomy.index import Index
+from ontokin.taxonomy.names import Tier
+
+_ROOT = 0
+_BREAK = re.compile(r"[.!?;:]\s|\n\s*\n")
+_RANK_PENALTY = 0.08  # of a cosine, for each e-fold in a sense's rank
+_TEXTS_AT_ONCE = 500
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    concept: int
+
+
+class _Meaning(NamedTuple):
+    """Sorts the likeliest first."""
+
+    inflected: bool
+    tier: int
+    rank: int
+    concept: int
+    name: str
+    capitals: bool
+
+
+class _Trie:
+    def __init__(self, index: Index, lemma: Callable[[str], str]) -> None:
+        self.steps: dict[tuple[int, str], int] = {}
+        self.meanings: dict[int, list[_Meaning]] = {}
+        names = index.names
+        usable = (names.tiers != Tier.ID) & ~index.obsolete[names.concepts]
+        columns = (names.tiers, names.ranks, names.concepts, names.capitals, index.pos[names.concepts], usable)
+        for name, tier, rank, concept, capitals, pos, use in zip(
+            names.keys.tolist(), *(one.tolist() for one in columns), strict=True
+        ):
+            words = lower_words(name) if use else []
+            if words and (
+                capitals
+                or not all(word in STOP_WORDS or word.isdigit() or word.isascii() and len(word) < 2 for word in words)
+            ):
+                self._add(
+                    words, _Meaning(tier == Tier.INFLECTION, Tier.LABEL if pos else tier, rank, concept, name, capitals)
+                )
+                if not pos and not capitals and (lemmas := list(map(lemma, words))) != words:
+                    self._add(lemmas, _Meaning(True, tier, rank, concept, name, capitals))
+        self.openers = frozenset(word for node, word in self.steps if node == _ROOT)
+
+    def _add(self, words: list[str], meaning: _Meaning) -> None:
+        node, steps = _ROOT, self.steps
+        for word in words:
+            node = steps.setdefault((node, word), len(steps) + 1)
+        self.meanings.setdefault(node, []).append(meaning)
+
+
+class Tagger:
+    def __init__(self, catalog: Catalog, encoders: Encoders, source: OpenSource) -> None:
+        self._catalog, self._encoders, self._source = catalog, encoders, source
+        self._is_wordnet = bool(source.index.pos.any())
+
+    def tag(self, texts: Sequence[str]) -> Iterator[list[Mention]]:
+        """The longest names that don't overlap, from left to right."""
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            part = texts[first : first + _TEXTS_AT_ONCE]
+            yield from self._choose_senses(part, [list(self._matches(text)) for text in part])
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int, list[_Meaning]]]:
+        language = language_of(text)
+        if self._is_wordnet and self._source.generation.english and language != ENGLISH:
+            return  # German "war" and "die" aren't English words
+        lemma = _lemmatizer(language)
+        trie = self._source.remember(("trie", language), lambda: _Trie(self._source.index, lemma))
+        pieces = _splitter(pattern_for(text)).split(text)  # gap, word, gap, ...
+        words = list(map(str.lower if text.isascii() else _folded, pieces[1::2]))
+        lemmas, openers, ends, free = list(map(lemma, words)), trie.openers, list(accumulate(map(len, pieces))), 0
+        for first in [place for place, word in enumerate(words) if word in openers or lemmas[place] in openers]:
+            if first < free:
+                continue
+            reached, found = [(_ROOT, False)], []
+            for last in range(first, len(words)):
+                ways = ((words[last], False), (lemmas[last], True))[: 1 + (lemmas[last] != words[last])]
+                reached = [
+                    (on, bent or bend)
+                    for node, bent in reached
+                    for word, bend in ways
+                    if (on := trie.steps.get((node, word)))
+                ]
+                if not reached:
+                    break
+                found.append((last, reached))
+            for last, nodes in reversed(found):
+                meanings = [
+                    one._replace(inflected=True) if bent else one
+                    for node, bent in nodes
+                    for one in trie.meanings.get(node, ())
+                ]
+                if meanings and (fitting := _fitting(meanings, text[ends[2 * first] : ends[2 * last + 1]])):
+                    yield ends[2 * first], ends[2 * last + 1], fitting
+                    free = last + 1
+                    break
+
+    def _choose_senses(
+        self, texts: Sequence[str], found: list[list[tuple[int, int, list[_Meaning]]]]
+    ) -> list[list[Mention]]:
+        """Where a name has several concepts, the one whose gloss is nearest to the sentence; a rare sense needs more."""
+        chosen = [[Mention(start, end, meanings[0].concept) for start, end, meanings in matches] for matches in found]
+        contexts: dict[str, int] = {}
+        doubts = []
+        for number, (text, matches) in enumerate(zip(texts, found, strict=True)):
+            starts = [*sentence_starts(text), len(text)] if any(len(match[2]) > 1 for match in matches) else []
+            for place, (start, _, meanings) in enumerate(matches):
+                if len(meanings) > 1:
+                    sentence = bisect_right(starts, start)
+                    context = contexts.setdefault(text[starts[sentence - 1] : starts[sentence]], len(contexts))
+                    doubts.append((number, place, context, meanings))
+        if doubts:
+            vectors = ConceptVectors.of(self._catalog, self._source, self._encoders)
+            matrix = vectors.matrix_with(np.array([meaning.concept for *_, meanings in doubts for meaning in meanings]))
+            sentences = vectors.encoder.encode(list(contexts))
+            for number, place, context, meanings in doubts:
+                concepts = [meaning.concept for meaning in meanings]
+                fit = matrix[concepts] @ sentences[context] - _RANK_PENALTY * np.log(
+                    [max(one.rank, 1) for one in meanings]
+                )
+                chosen[number][place] = chosen[number][place]._replace(concept=concepts[int(fit.argmax())])
+        return chosen
+
+
+def _fitting(meanings: list[_Meaning], written: str) -> list[_Meaning]:
+    """An acronym must be in capitals, and a name may cross a sentence's end only if it is written that way."""
+    capitals, broken = written.removesuffix("s").isupper(), _BREAK.search(written)
+    fitting = sorted(
+        one for one in meanings if (capitals or not one.capitals) and (not broken or _BREAK.search(one.name))
+    )
+    best = {one.concept: one for one in reversed(fitting) if one[:2] == fitting[0][:2]}
+    return sorted(best.values())
+
+
+@cache
+def _lemmatizer(language: str) -> Callable[[str], str]:
+    import simplemma
+
+    try:
+        simplemma.lemmatize("a", lang=language)
+    except ValueError:
+        return str
+
+    @lru_cache(1 << 18)
+    def lemma(word: str) -> str:
+        return word if word in STOP_WORDS or not word else _folded(simplemma.lemmatize(word, lang=language))
+
+    return lemma
+
+
+@cache
+def _splitter(word: re.Pattern[str]) -> re.Pattern[str]:
+    return re.compile(f"({word.pattern})", word.flags)
+
+
+def _folded(word: str) -> str:
+    return "".join(lower_words(word.casefold()))

@@ -1,0 +1,79 @@
+"""MENTIONS edges from documents to concepts, kept right when either side changes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.tagging import Tagger
+from ontokin.ingest.loading import Staged
+from ontokin.language.models import Encoders
+from ontokin.schema.graph import MENTIONS, Holding
+from ontokin.schema.records import Document, Edge, Generation
+from ontokin.store import concepts, documents, staging
+from ontokin.store.writer import Writer
+
+# Nearly every word is in a wordnet, and needs its sense chosen, so more than this wait for `docs tag`.
+MOST_TAGGED_WITH_A_WORDNET = 1_000
+_DOCUMENTS_AT_ONCE = 2_000
+
+
+def is_automatic(source: OpenSource, count: int) -> bool:
+    return count <= MOST_TAGGED_WITH_A_WORDNET or not source.index.pos.any()
+
+
+def link(
+    writer: Writer,
+    guard: Generation,
+    tagger: Tagger,
+    texts: Iterator[tuple[str, Document]],
+    ends: Sequence[str],
+    count: int,
+) -> int:
+    """`texts` come with their element ids, and `ends` gives each concept's. Returns how many edges were made."""
+    made = 0
+
+    def edges() -> Iterator[Edge]:
+        nonlocal made
+        while part := list(islice(texts, _DOCUMENTS_AT_ONCE)):
+            for (element, _), found in zip(part, tagger.tag([document.content for _, document in part]), strict=True):
+                counts = Counter(mention.concept for mention in found)
+                made += len(counts)
+                yield from (
+                    Edge(element, MENTIONS, ends[concept], "", {"count": times}) for concept, times in counts.items()
+                )
+            advance(len(part))
+
+    writer.declare(types=[MENTIONS], keys=["count"])
+    with writer.progress.step("Finding concepts in the documents", count) as advance:
+        staging.add_edges(writer, guard, edges(), lambda amount: None)
+    return made
+
+
+def ends_of(writer: Writer, source: OpenSource) -> list[str]:
+    elements = concepts.element_ids(writer.connection, source.generation)
+    return [elements.get(concept, "") for concept in source.index.ids.tolist()]
+
+
+def before_source_switch(catalog: Catalog, encoders: Encoders, staged: Staged) -> None:
+    """Links every collection to the new concepts. The links to the old ones go with those."""
+    writer, source = staged.writer, staged.new
+    for collection in staged.live.holding(Holding.COLLECTION).values():
+        count = documents.count(writer.connection, collection)
+        if source.name in collection.tagged_with or (staged.old is None and is_automatic(source, count)):
+            texts = documents.read_all(writer.connection, collection)
+            link(writer, source.generation, Tagger(catalog, encoders, source), texts, staged.element_ids, count)
+            documents.record_tagging(writer, collection, {*collection.tagged_with, source.name})
+
+
+def tag_collection(catalog: Catalog, encoders: Encoders, name: str | None, source_name: str | None) -> int:
+    with catalog.writing() as (writer, live):
+        collection = live[catalog.generation(name, Holding.COLLECTION).key]
+        source = catalog.source(catalog.generation(source_name).name)
+        # Until the last edge is written the collection counts as untagged, so no query trusts a part.
+        documents.record_tagging(writer, collection, set(collection.tagged_with) - {source.name})
+        documents.delete_mentions(writer, collection, source.name)
+        texts, count = documents.read_all(writer.connection, collection), documents.count(writer.connection, collection)
+        made = link(writer, collection, Tagger(catalog, encoders, source), texts, ends_of(writer, source), count)
+        documents.record_tagging(writer, collection, {*collection.tagged_with, source.name})
+    return made
