@@ -36,7 +36,7 @@ GROUPS = {
 
 def evidence(kb, path):
     table = read_pairs(path, rated=True)
-    scope = kb._scope("wordnet", ())
+    scope = kb.scope("wordnet", ())
     terms = Terms(scope.source)
     left, right = terms.codes(table["a"]), terms.codes(table["b"])
     known = (left != UNKNOWN) & (right != UNKNOWN) & (left != right)

@@ -22,7 +22,7 @@ GENRE_STARTS = {"train": (2000, 2450), "dev": (625, 1000)}
 
 def measure(kb, path):
     table, found = read_pairs(path, rated=True), {}
-    scope, comparer = kb._scope("wordnet", ()), kb._comparer("hybrid", None)
+    scope, comparer = kb.scope("wordnet", ()), kb._comparer("hybrid", None)
     for rows, batch in comparer.batches(table["a"], table["b"], scope):
         parts = hybrid.sentence_parts(batch)
         parts.setdefault("paraphrase", parts["embedding"])

@@ -1,8 +1,12 @@
 import json
 import os
+import socket
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 
+import httpx
 import pytest
 from hypothesis import settings
 
@@ -56,8 +60,8 @@ class Site:
         address = (self.login.uri, "neo4j", self.login.password) if self.login else ()
         return ontokin.connect(*address, home=self.home, progress=progress or Notes())
 
-    def start(self, *arguments, cwd=None, **variables):
-        command = [sys.executable, "-m", "ontokin", *map(str, arguments)]
+    def start(self, *arguments, cwd=None, program=None, **variables):
+        command = [sys.executable, *(("-c", program) if program else ("-m", "ontokin")), *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
         return subprocess.Popen(command, env=self.environment | variables, text=True, cwd=cwd, **pipes)
 
@@ -80,14 +84,34 @@ class Site:
 
     def clear(self):
         with self.connect() as kb:
-            for name in kb._catalog.generations(Holding.COLLECTION):
+            for name in kb.catalog.generations(Holding.COLLECTION):
                 kb.docs.remove(collection=name)
-            for name in kb._catalog.generations():
+            for name in kb.catalog.generations():
                 kb.remove(name)
             kb.cypher("MATCH (n) WHERE NOT n:OntokinStore DETACH DELETE n", write=True)
 
     def stop(self):
         PrivateServer(ServerHome.within(self.home)).stop()
+
+
+@contextmanager
+def serving(site, *arguments, **variables):
+    """Yields a client of `ontokin serve`."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = site.start("serve", "--port", port, *arguments, **variables)
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as client:
+            while process.poll() is None:
+                with suppress(httpx.TransportError):
+                    client.get("/health")
+                    break
+                time.sleep(0.1)
+            yield client
+    finally:
+        process.terminate()
+        errors = process.communicate()[1]
+    assert "Traceback" not in errors, errors[-3000:]
 
 
 @pytest.fixture(scope="session")

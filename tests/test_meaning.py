@@ -30,7 +30,8 @@ def test_all_labels_keep_their_languages(turtle):
 
 def test_restrictions_are_edges_and_intersections_give_parents(turtle):
     found = turtle(""":Puppy owl:equivalentClass [ owl:intersectionOf (:Dog :Young
-        [ owl:onProperty :partOf ; owl:someValuesFrom :Litter ] [ owl:onProperty :eats ; owl:allValuesFrom :Milk ]) ] .""")
+        [ owl:onProperty :partOf ; owl:someValuesFrom :Litter ]
+        [ owl:onProperty :eats ; owl:allValuesFrom :Milk ]) ] .""")
     assert facts(found) == {
         ("zoo:Puppy", "IS_A", "zoo:Dog"),
         ("zoo:Puppy", "IS_A", "zoo:Young"),
@@ -63,7 +64,8 @@ def test_prefixes_that_differ_in_case_stay_apart(write):
 
 
 def test_bad_obo_lines_are_counted_and_the_rest_is_read(write):
-    text = b'[Term]\nid: A:1\nname: caf\xe9\ndef: unquoted\nnonsense\nsynonym: "a \\"b\\" ! c" EXACT [X:1] {k="v"} ! note\n'
+    text = b"[Term]\nid: A:1\nname: caf\xe9\ndef: unquoted\nnonsense\n"
+    text += b'synonym: "a \\"b\\" ! c" EXACT [X:1] {k="v"} ! note\n'
     found = read(write("a.obo", text))
     assert found.skipped.counts == {"invalid OBO lines": 2, "characters that aren't UTF-8": 1}
     assert "line 5" in found.skipped.examples["invalid OBO lines"]

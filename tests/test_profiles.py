@@ -16,9 +16,14 @@ FILES = {
     "named": "Disease;Term\nDB:a;ZOO:4\nDB:a;ZOO:5\nDB:b;ZOO:2\n",
     "other names": "who\twhat\nDB:a\tdog\nDB:a\ttail\nDB:b\tmammal\n",
     "no header": "DB:a,ZOO:6\nDB:a,ZOO:5\nDB:b,ZOO:2\n",
-    "hpoa": "#version: 1\ndatabase_id\tdisease_name\tqualifier\thpo_id\nDB:a\tA\t\tZOO:4\nDB:a\tA\t\tZOO:5\nDB:b\tB\t\tZOO:2\nDB:b\tB\tNOT\tZOO:5\n",
-    "gaf": "!gaf-version: 2.2\n" + "".join(gaf(*row) for row in (("a", "enables", "ZOO:4"), ("a", "", "ZOO:5"), ("b", "", "ZOO:2"), ("b", "NOT|enables", "ZOO:5"))),
-}  # fmt: skip
+    "hpoa": "#version: 1\ndatabase_id\tdisease_name\tqualifier\thpo_id\n"
+    "DB:a\tA\t\tZOO:4\nDB:a\tA\t\tZOO:5\nDB:b\tB\t\tZOO:2\nDB:b\tB\tNOT\tZOO:5\n",
+    "gaf": "!gaf-version: 2.2\n"
+    + "".join(
+        gaf(*row)
+        for row in (("a", "enables", "ZOO:4"), ("a", "", "ZOO:5"), ("b", "", "ZOO:2"), ("b", "NOT|enables", "ZOO:5"))
+    ),
+}
 ANNOTATIONS = (
     "MATCH (p:Profile {set: 'cases'})-[:ANNOTATED_WITH]->(c:Concept) RETURN p.id + ' ' + c.id AS link ORDER BY link"
 )

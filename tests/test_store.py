@@ -32,7 +32,8 @@ def test_the_plain_driver_reads_numbers_and_covers(animals):
         animals, "MATCH (c:Concept {source: 'animals'}) RETURN c.id AS id, c.number AS number, c.cover AS cover"
     )
     assert {row["id"]: row["number"] for row in rows} == {
-        "animal": "0", "mammal": "0.0", "pet": "0.1", "cat": "0.0.0", "dog": "0.0.1", "whale": "0.0.2", "goldfish": "0.1.2",
+        "animal": "0", "mammal": "0.0", "pet": "0.1", "cat": "0.0.0", "dog": "0.0.1", "whale": "0.0.2",
+        "goldfish": "0.1.2",
     }  # fmt: skip
     assert {row["id"]: row["cover"] for row in rows}["pet"] == ["0.1", "0.0.0", "0.0.1"]
 

@@ -1,5 +1,6 @@
 """A collection of documents, compiled: vectors, and word counts with their inverted index."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -125,6 +126,11 @@ class Collection:
         rows = zip(*texts, np.split(self.terms.values, ends), np.split(self.counts, ends), strict=False)
         return {row[0]: Entry(*row) for row in rows}
 
+    @cached_property
+    def one_language(self) -> bool:
+        """But for a stray document or two in a hundred."""
+        return max(Counter(self.languages.tolist()).values(), default=0) >= 0.98 * len(self)
+
     def position(self, document_id: str) -> int:
         """A file's name may leave out its ending."""
         if (place := self.ids.find(str(document_id))) is not None:
@@ -188,7 +194,7 @@ def open_collection(catalog: Catalog, encoders: Encoders, name: str | None) -> O
 
         vocabulary, entries, changed, model = Vocabulary(stale), [], {}, str(generation.model)
         earlier = stale.entries if stale else {}
-        for document in documents.read_all(catalog.database.connect(), generation):
+        for _, document in documents.read_all(catalog.database.connect(), generation):
             entry = earlier.get(document.id)
             if entry is None or entry.fingerprint != document.fingerprint():
                 entry = vocabulary.entry(document)

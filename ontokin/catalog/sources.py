@@ -1,6 +1,8 @@
 """What is stored, and its compiled indexes, as of the latest commit by any client."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 Arrays = TypeVar("Arrays")
 Derived = TypeVar("Derived")
+SERVING_SECONDS = 0.2
+_MOST_REMEMBERED = 64
 _READ_ATTEMPTS = 8
 _MAKERS = {
     Holding.SOURCE: "import FILE",
@@ -49,9 +53,11 @@ class Opened(Generic[Arrays]):
 
     def remember(self, key: object, derive: Callable[[], Derived]) -> Derived:
         """Kept for as long as the index is."""
-        if key not in self.memo:
-            self.memo[key] = derive()
-        derived: Derived = self.memo[key]
+        derived: Derived | None = self.memo.get(key)
+        if derived is None:
+            if len(self.memo) >= _MOST_REMEMBERED:  # queries choose some of the keys
+                self.memo.clear()
+            derived = self.memo[key] = derive()
         return derived
 
 
@@ -65,17 +71,33 @@ class Catalog:
         self.progress = database.progress
         self._listing: tuple[str, Live] = NEVER_STARTED, Live()
         self._open: dict[str, Opened[Any]] = {}  # by token
-        self._vouched: dict[str, Seal] = {}  # true of the store, but for the write under way
+        self._vouched: dict[str, Seal | None] = {}  # true of the store, but for the write under way
         self._turn = threading.RLock()
+        # A service trades a moment's staleness for speed, and answers from what it holds while that is checked.
+        self.serving = False
+        self._looked_at, self._writer_seen_at = -math.inf, math.nan
 
     def generations(self, holding: Holding = Holding.SOURCE) -> dict[str, Generation]:
-        with self._turn:
-            stamp = self.database.stamp()
-            if self._listing[0] != stamp:
-                self._listing = self._saved_listing(stamp) or self._read_listing()
-                tokens = {generation.token for generation in self._listing[1].values()}
-                self._open = {token: held for token, held in self._open.items() if token in tokens}
-            return self._listing[1].holding(holding)
+        if not self._looked_lately() and self._turn.acquire(blocking=not self.serving or self._looked_at < 0):
+            try:
+                now, stamp = time.monotonic(), self.database.stamp()
+                if self._listing[0] != stamp:
+                    self._listing = self._saved_listing(stamp) or self._read_listing()
+                    tokens = {generation.token for generation in self._listing[1].values()}
+                    self._open = {token: held for token, held in self._open.items() if token in tokens}
+                self._looked_at = now
+            finally:
+                self._turn.release()
+        return self._listing[1].holding(holding)
+
+    def at_hand(self) -> bool:
+        """Whether every source can be had without waiting."""
+        stamp, live = self._listing
+        held = (self._open.get(generation.token) for generation in live.holding(Holding.SOURCE).values())
+        return self._looked_lately() and all(one and one.seal.stamp == stamp for one in held)
+
+    def look_again(self) -> None:
+        self._looked_at = -math.inf
 
     def generation(self, name: str | None, holding: Holding = Holding.SOURCE) -> Generation:
         """With no name, the only one."""
@@ -90,17 +112,7 @@ class Catalog:
         raise UnknownSourceError(f"There is no {holding} named {name!r}.", remedy)
 
     def source(self, name: str) -> OpenSource:
-        with self._turn:
-            for _ in range(_READ_ATTEMPTS):
-                generation = self.generation(name)
-                held = self._held(generation, Index)
-                if not held or held.seal.stamp != self._listing[0]:
-                    held = self._check(generation, held)
-                if held:
-                    held.generation = generation
-                    self._open[generation.token] = held
-                    return held
-        raise _never_still(name)
+        return self._current(name, Holding.SOURCE, Index, self._check)
 
     def compiled(
         self,
@@ -110,25 +122,22 @@ class Catalog:
         read: Callable[[Generation, Arrays | None], Arrays],
     ) -> Opened[Arrays]:
         """A profile set or a collection. `read` gets the stale arrays, and makes fresh ones from the store."""
-        with self._turn:
-            for _ in range(_READ_ATTEMPTS):
-                generation = self.generation(name, holding)
-                held, stamp = self._held(generation, shape), self._listing[0]
-                if not held or held.seal.stamp != stamp:
-                    with self.progress.step(f"Reading {generation.name}"):
-                        settled, arrays = self.database.settled_stamp(), read(generation, held.index if held else None)
-                    digest = mapped.digest(arrays)
-                    if held and held.seal.digest == digest:  # two reads agree
-                        held.seal = held.seal._replace(stamp=settled)
-                        self.shelf.reseal(_file(generation), held.seal)
-                    else:
-                        trusted = settled if self.database.stamp() == settled else ""
-                        held = Opened(generation, arrays, self.shelf.put(_file(generation), arrays, trusted, digest))
-                held.generation = generation
-                self._open[generation.token] = held
-                if held.seal.stamp and self.generation(name, holding).token == generation.token:
-                    return held
-        raise _never_still(generation.name)
+
+        def check(generation: Generation, held: Opened[Arrays] | None) -> Opened[Arrays] | None:
+            from ontokin.store import generations
+
+            def read_once() -> tuple[str, Arrays]:
+                arrays = read(generation, held.index if held else None)
+                return mapped.digest(arrays), arrays
+
+            stamp, digest, arrays = self._read_steadily(generation, held, read_once)
+            if not generations.is_live(self.database.connect(), generation):
+                return None
+            return self._unchanged(held, stamp, digest) or Opened(
+                generation, arrays, self.shelf.put(_file(generation), arrays, stamp, digest)
+            )
+
+        return self._current(name, holding, shape, check)
 
     def all_sources(self) -> list[OpenSource]:
         return [self.source(name) for name in self.generations()]
@@ -156,21 +165,59 @@ class Catalog:
 
     def doubt(self, generation: Generation) -> None:
         """Within `writing`: the write changes this source in a way that its index lacks."""
-        self._vouched.pop(_file(generation), None)
+        self._vouched[_file(generation)] = None
 
     @contextmanager
     def _accounting_for(self, writer: "Writer") -> Iterator[None]:
         """Indexes that were fresh stay fresh if every commit in between was the writer's."""
         first, own_before = writer.connection.commit_count(), writer.commits
-        stamp = self.database.settled_stamp()
-        seals = {path.stem: self.shelf.seal_of(path.stem) for path in self.shelf.folder.glob("*.index.seal")}
-        self._vouched = {name: seal for name, seal in seals.items() if seal and seal.stamp == stamp}
+        self._vouched, before = {}, self.database.settled_stamp()
         yield
         self._listing = stamp, _ = self._read_listing(repair=False)
         if first is not None and writer.connection.commit_count() == first + writer.commits - own_before:
-            for name, seal in self._vouched.items():
-                if (self.shelf.folder / name).exists():
+            for name in (path.name for path in self.shelf.folder.glob("*.index")):
+                seal = self._vouched.get(name, self.shelf.seal_of(name))
+                if seal and (name in self._vouched or seal.stamp == before):
                     self.shelf.reseal(name, seal._replace(stamp=stamp))
+
+    def _looked_lately(self) -> bool:
+        return self.serving and time.monotonic() - self._looked_at < SERVING_SECONDS
+
+    def _current(
+        self,
+        name: str | None,
+        holding: Holding,
+        shape: type[Arrays],
+        check: Callable[[Generation, Opened[Arrays] | None], Opened[Arrays] | None],
+    ) -> Opened[Arrays]:
+        for _ in range(_READ_ATTEMPTS):
+            generation = self.generation(name, holding)
+            held = self._open.get(generation.token)
+            if held and held.seal.stamp == self._listing[0]:
+                held.generation = generation
+                return held
+            if not self._turn.acquire(blocking=not (self.serving and held)) and held:
+                return held
+            try:
+                held = self._held(generation, shape)
+                if not held or (held.seal.stamp != self._listing[0] and not self._import_under_way()):
+                    held = check(generation, held)
+                if held:
+                    held.generation = generation
+                    self._open[generation.token] = held
+                    return held
+                self.look_again()
+            finally:
+                self._turn.release()
+        raise _never_still(generation.name)
+
+    def _import_under_way(self) -> bool:
+        """Its every batch is a commit, so a service would do nothing but check. It checks when that has ended."""
+        from ontokin.store.writer import another_writes
+
+        if self.serving and self._writer_seen_at != self._looked_at and another_writes(self.database.connect()):
+            self._writer_seen_at = self._looked_at
+        return self._writer_seen_at == self._looked_at
 
     def _saved_listing(self, stamp: str) -> tuple[str, Live] | None:
         if stamp == NEVER_STARTED:
@@ -213,24 +260,36 @@ class Catalog:
         from ontokin.store import concepts, generations
 
         connection = self.database.connect()
-        digest = held.seal.digest if held else ""
+
+        def read_once() -> tuple[str, "Snapshot"]:
+            snapshot = concepts.snapshot(connection, generation)
+            return snapshot.digest, snapshot
+
+        stamp, digest, snapshot = self._read_steadily(generation, held, read_once)
+        if not generations.is_live(connection, generation):
+            return None
+        return self._unchanged(held, stamp, digest) or self._compile(generation, snapshot, stamp)
+
+    def _read_steadily(
+        self, generation: Generation, held: Opened[Any] | None, read: Callable[[], tuple[str, Derived]]
+    ) -> tuple[str, str, Derived]:
+        """Reads are only read-committed: trust one if nothing was committed meanwhile, or if two agree."""
+        known = held.seal.digest if held else ""
         with self.progress.step(f"Checking {generation.name} for changes"):
             for _ in range(_READ_ATTEMPTS):
                 stamp = self.database.settled_stamp()
-                snapshot = concepts.snapshot(connection, generation)
-                if not generations.is_live(connection, generation):
-                    return None
-                # Reads are only read-committed: trust one if nothing was committed meanwhile, or if two agree.
-                if snapshot.digest == digest or self.database.stamp() == stamp:
-                    break
-                digest = snapshot.digest
-            else:
-                raise _never_still(generation.name)
-            if held and held.seal.digest == snapshot.digest:
-                held.seal = held.seal._replace(stamp=stamp)
-                self.shelf.reseal(_file(generation), held.seal)
-                return held
-            return self._compile(generation, snapshot, stamp)
+                digest, found = read()
+                if digest == known or self.database.stamp() == stamp:
+                    return stamp, digest, found
+                known = digest
+        raise _never_still(generation.name)
+
+    def _unchanged(self, held: Opened[Arrays] | None, stamp: str, digest: str) -> Opened[Arrays] | None:
+        if not held or held.seal.digest != digest:
+            return None
+        held.seal = held.seal._replace(stamp=stamp)
+        self.shelf.reseal(_file(held.generation), held.seal)
+        return held
 
     def _compile(self, generation: Generation, snapshot: "Snapshot", stamp: str) -> OpenSource:
         from ontokin.store import concepts

@@ -53,7 +53,7 @@ class _Trie:
             words = lower_words(name) if use else []
             if words and (
                 capitals
-                or not all(word in STOP_WORDS or word.isdigit() or word.isascii() and len(word) < 2 for word in words)
+                or not all(word in STOP_WORDS or word.isdigit() or (word.isascii() and len(word) < 2) for word in words)
             ):
                 self._add(
                     words, _Meaning(tier == Tier.INFLECTION, Tier.LABEL if pos else tier, rank, concept, name, capitals)
@@ -118,7 +118,7 @@ class Tagger:
     def _choose_senses(
         self, texts: Sequence[str], found: list[list[tuple[int, int, list[_Meaning]]]]
     ) -> list[list[Mention]]:
-        """Where a name has several concepts, the one whose gloss is nearest to the sentence; a rare sense needs more."""
+        """Of a name's concepts, the one whose gloss is nearest to the sentence. A rare sense needs a lead."""
         chosen = [[Mention(start, end, meanings[0].concept) for start, end, meanings in matches] for matches in found]
         contexts: dict[str, int] = {}
         doubts = []

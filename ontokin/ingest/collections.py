@@ -64,8 +64,6 @@ def add(
                 catalog.vouch(old.generation, compiled)
             else:
                 generations.switch(writer, old.generation if old else None, new)
-                live[new.key] = new
-                vectors.align_indexes(writer, live)
                 catalog.vouch(new, compiled)
     return CollectionReport(
         collection=name,

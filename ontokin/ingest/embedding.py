@@ -41,7 +41,6 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
             if place is not None and not (fresh and found == hashes[place])
         ]
         _store(catalog, writer, generation, VectorFile(made.model, index.gloss_hashes, matrix), due)
-        vectors.align_indexes(writer, live)
     with catalog.progress.step("Indexing the vectors"):
         vectors.await_index(catalog.database.connect(), generation)
     return EmbedReport(name, made.model, len(index), made.encoded, vectors.index_name(generation))

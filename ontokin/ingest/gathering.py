@@ -32,8 +32,8 @@ def gather(inputs: Iterable[Any], skip_bad: bool, skipped: Omissions) -> list[Do
                     )
                     raise BadInputError(problem, "Give each document its own id.")
                 documents[document.id] = document, raw.place
-            except BadInputError as fault:
-                faults.append(fault)
+            except BadInputError as error:
+                faults.append(error)
     if faults and not (skip_bad and documents):
         more = f"\nand {len(faults) - _FAULTS_SHOWN:,} more." if len(faults) > _FAULTS_SHOWN else ""
         remedy = f"{faults[0].remedy} Nothing was added" + ("; --skip-bad adds the rest." if documents else ".")
@@ -49,7 +49,7 @@ def gather(inputs: Iterable[Any], skip_bad: bool, skipped: Omissions) -> list[Do
 
 def _groups(inputs: Iterable[Any], faults: list[BadInputError], skipped: Omissions) -> Iterator[list[Raw]]:
     """Each file's documents, and then those that were given as mappings."""
-    records = []
+    records: list[Raw] = []
     for given in inputs:
         if isinstance(given, Mapping):
             records.append(Raw(f"record {len(records) + 1}", named_fields(given)))
@@ -63,8 +63,8 @@ def _groups(inputs: Iterable[Any], faults: list[BadInputError], skipped: Omissio
                         "Save it as .txt, .md, .html, .pdf, .jsonl or .csv.",
                     )
                 yield list(read(file, name))
-            except BadInputError as fault:
-                faults.append(fault)
+            except BadInputError as error:
+                faults.append(error)
     yield records
 
 
@@ -101,7 +101,7 @@ def _document(raw: Raw, day_first: bool | None) -> Document:
         f"field_{key}" if key in DOCUMENT_PROPERTIES else str(key): _storable(value) for key, value in fields.items()
     }
     return Document(
-        name,
+        str(name),
         _clean(title or ""),
         _clean(text),
         day,

@@ -34,7 +34,7 @@ def follow(statements: Statements, folders: list[Path], fetch: bool, progress: P
 
 
 def _unmet(statements: Statements) -> set[str]:
-    wanted, present = set(), set()
+    wanted, present = set[str](), set[str]()
     for subject, facts in statements.about.items():
         wanted.update(facts.get((terms.IMPORTS, LINK), ()))
         if terms.ONTOLOGY in facts.get((terms.TYPE, LINK), ()):

@@ -66,11 +66,12 @@ def load(
             )
             staging.add_edges(writer, new, edges, advance)
         index = compiling.result()
+        catalog.vouch(new, index)
         relinked = before_switch(Staged(writer, live, old, Opened(new, index, Seal("", "", "")), element_ids))
         with catalog.progress.step("Switching over"):
             carried = generations.switch(writer, old, new) + relinked
-        if not carried.structural:
-            catalog.vouch(new, index)
+        if carried.structural:
+            catalog.doubt(new)
     if carried.structural:
         catalog.source(name)  # users' own links between concepts count in the numbers
     return ImportReport(
@@ -103,7 +104,8 @@ def _stage_nodes(writer: Writer, generation: Generation, outline: Outline, ontol
             properties.update(source=generation.name, number=number, depth=depth, cover=cover)
             yield properties
 
-    keys = {key for item in (*ontology.concepts, *ontology.resources, *ontology.edges) for key in item.details}
+    keys = {key for node in (*ontology.concepts, *ontology.resources) for key in node.details}
+    keys |= {key for edge in ontology.edges for key in edge.details}
     staging.begin(writer, generation, outline.relations.types, keys)
     resources = [resource.properties() | {"source": generation.name} for resource in ontology.resources]
     with writer.progress.step("Writing concepts", len(outline.concepts) + len(resources)) as advance:

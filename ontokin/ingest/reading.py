@@ -51,7 +51,7 @@ class Options:
 
 def read(inputs: Sequence[Any], options: Options, progress: Progress) -> Ontology:
     """Each input is an origin as text, or an `rdflib.Graph`."""
-    statements, parts, lexicons, folders = Statements(), [], [], []
+    statements, parts, lexicons, folders = Statements(), [], [], list[Path]()
 
     def found() -> Iterator[Any]:
         yield from (origins.fetch(one, progress) if isinstance(one, str) else one for one in inputs)

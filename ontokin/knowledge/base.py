@@ -39,8 +39,8 @@ class KnowledgeBase:
 
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.database = Database(settings, progress)
-        self._catalog = Catalog(self.database, Shelf(settings))
-        self._encoders = Encoders(progress)
+        self.catalog = Catalog(self.database, Shelf(settings))
+        self.encoders = Encoders(progress)
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +56,19 @@ class KnowledgeBase:
     def docs(self) -> "Documents":
         from ontokin.knowledge.documents import Documents
 
-        return Documents(self._catalog, self._encoders)
+        return Documents(self.catalog, self.encoders)
+
+    def backup(self, path: PathLike) -> results.BackupReport:
+        """Everything that ontokin stores. From the private server, also the nodes and links that users added."""
+        from ontokin.ingest import backups
+
+        return backups.write(self.catalog, Path(path))
+
+    def restore(self, path: PathLike, replace: bool = False) -> results.BackupReport:
+        """Into this server, whichever the backup came from. `replace` lets it replace what has the same name."""
+        from ontokin.ingest import backups
+
+        return backups.restore(self.catalog, Path(path), replace)
 
     def import_ontology(
         self,
@@ -70,36 +82,36 @@ class KnowledgeBase:
         from ontokin.ingest import importing, reading
 
         given = [one for some in inputs for one in (some if isinstance(some, list | tuple) else [some])]
-        return importing.run(self._catalog, self._encoders, given, name, reading.Options(lang, reason, fetch_imports))
+        return importing.run(self.catalog, self.encoders, given, name, reading.Options(lang, reason, fetch_imports))
 
     def sources(self) -> list[results.Source]:
-        return browse.sources(self._catalog)
+        return browse.sources(self.catalog)
 
     def remove(self, name: str) -> int:
         """Returns how many relationships from other nodes went with the source."""
         from ontokin.ingest import loading
 
-        return loading.remove(self._catalog, name, Holding.SOURCE)
+        return loading.remove(self.catalog, name, Holding.SOURCE)
 
     def export(self, name: str, path: PathLike) -> None:
         """The file's ending chooses the format."""
         from ontokin.ingest import exporting
 
-        exporting.export(self._catalog, name, Path(path))
+        exporting.export(self.catalog, name, Path(path))
 
     def embed(self, name: str, model: str | None = None) -> results.EmbedReport:
         from ontokin.ingest import embedding
 
-        return embedding.embed(self._catalog, self._encoders, name, canonical(model))
+        return embedding.embed(self.catalog, self.encoders, name, canonical(model))
 
     def show(self, term: str, source: str | None = None) -> results.Description:
-        return browse.describe(self._catalog, self._scope(source, [term]).source, term)
+        return browse.describe(self.catalog, self.scope(source, [term]).source, term)
 
     def tree(self, term: str | None = None, depth: int = 3, source: str | None = None) -> list[results.Branch]:
-        return browse.tree(self._scope(source, [term] if term else []).source, term, depth)
+        return browse.tree(self.scope(source, [term] if term else []).source, term, depth)
 
     def search(self, text: str, k: int = 10, source: str | None = None) -> list[results.Match]:
-        return browse.search(self._catalog, text, source, k)
+        return browse.search(self.catalog, text, source, k)
 
     def similarity(
         self,
@@ -109,8 +121,8 @@ class KnowledgeBase:
         source: str | None = None,
         **options: Unpack[MeasureOptions],
     ) -> results.Similarity:
-        """One score with its evidence. The options, here and below, are `via`, `ic` and `counts`: see docs/measures.md."""
-        return similarity.explain(self._scope(source, [a, b], **options), measures.named(measure), a, b)
+        """One score with its evidence. docs/measures.md has the options."""
+        return similarity.explain(self.scope(source, [a, b], **options), measures.named(measure), a, b)
 
     def scores(
         self,
@@ -122,7 +134,7 @@ class KnowledgeBase:
     ) -> Floats:
         """One score for each pair. An unknown term raises."""
         left, right = check_aligned(left, right)
-        scope = self._scope(source, chain.from_iterable(zip(left, right, strict=True)), **options)
+        scope = self.scope(source, chain.from_iterable(zip(left, right, strict=True)), **options)
         return measures.named(measure).score(scope, Pairs.of(scope.source, left, right)).scores
 
     def score_pairs(
@@ -135,7 +147,7 @@ class KnowledgeBase:
     ) -> list[results.PairScore]:
         """As `scores`, with the senses chosen. A pair with an unknown term keeps its row, and gets the reason."""
         left, right = check_aligned(left, right)
-        scope = self._scope(source, chain.from_iterable(zip(left, right, strict=True)), **options)
+        scope = self.scope(source, chain.from_iterable(zip(left, right, strict=True)), **options)
         return similarity.score_rows(scope, measures.named(measure), left, right)
 
     def nearest(
@@ -147,7 +159,7 @@ class KnowledgeBase:
         source: str | None = None,
         **options: Unpack[MeasureOptions],
     ) -> list[results.Match]:
-        scope = self._scope(source, [term, under] if under else [term], **options)
+        scope = self.scope(source, [term, under] if under else [term], **options)
         return nearest(scope, measures.named(measure), term, k, under)
 
     def matrix(
@@ -158,13 +170,13 @@ class KnowledgeBase:
         **options: Unpack[MeasureOptions],
     ) -> Floats:
         terms = as_list(terms)
-        return similarity.matrix(self._scope(source, terms, **options), measures.named(measure), terms)
+        return similarity.matrix(self.scope(source, terms, **options), measures.named(measure), terms)
 
     def semspace(self, name: str, export: PathLike | None = None) -> results.SpaceReport:
         """Trains the source's semantic space, and stores each concept's point as its `semspace`."""
         from ontokin.ingest import embedding
 
-        return embedding.store_semspace(self._catalog, name, Path(export) if export else None)
+        return embedding.store_semspace(self.catalog, name, Path(export) if export else None)
 
     def number(
         self,
@@ -175,17 +187,17 @@ class KnowledgeBase:
         logarithmic: bool = False,
     ) -> results.Calculation:
         """An operation of `ontokin.algebra`, on numbers or stored terms."""
-        source_for = partial(lookup.choose_source, self._catalog, source)
+        source_for = partial(lookup.choose_source, self.catalog, source)
         return numbers.calculate(operation, list(map(str, arguments)), source_for, base, logarithmic)
 
     def opposites(self, term: str, source: str | None = None) -> list[results.Term]:
-        return triads.opposites(self._scope(source, [term]).source, term)
+        return triads.opposites(self.scope(source, [term]).source, term)
 
     def forms(self, term: str, source: str | None = None) -> list[results.Term]:
-        return triads.forms(self._scope(source, [term]).source, term)
+        return triads.forms(self.scope(source, [term]).source, term)
 
     def view(self, term: str, under: str, source: str | None = None) -> results.View:
-        return triads.view(self._scope(source, [term, under]).source, term, under)
+        return triads.view(self.scope(source, [term, under]).source, term, under)
 
     def add_profiles(
         self, path: PathLike, name: str, source: str | None = None, prefix: str | None = None
@@ -193,15 +205,15 @@ class KnowledgeBase:
         """From HPOA, GAF or a table of two columns. `prefix` keeps only the profiles whose id starts with it."""
         from ontokin.ingest.profiles import add
 
-        return add(self._catalog, path, name, source, prefix)
+        return add(self.catalog, path, name, source, prefix)
 
     def profiles(self) -> list[results.ProfileSet]:
-        return sets.listing(self._catalog)
+        return sets.listing(self.catalog)
 
     def remove_profiles(self, name: str) -> int:
         from ontokin.ingest import loading
 
-        return loading.remove(self._catalog, name, Holding.PROFILES)
+        return loading.remove(self.catalog, name, Holding.PROFILES)
 
     def rank(
         self,
@@ -212,7 +224,7 @@ class KnowledgeBase:
         **options: Unpack[MeasureOptions],
     ) -> list[results.Ranked]:
         """Information content comes from the ranked set, unless an option says otherwise."""
-        opened = open_profiles(self._catalog, profiles)
+        opened = open_profiles(self.catalog, profiles)
         return sets.rank(self._scope_of(opened, options), opened, measures.named(measure), as_list(terms), k)
 
     def compare_sets(
@@ -226,14 +238,14 @@ class KnowledgeBase:
     ) -> results.SetSimilarity:
         """With `profiles`, a profile's id stands for its concepts, and that set gives the information content."""
         a, b = as_list(a), as_list(b)
-        opened = None if profiles is None else open_profiles(self._catalog, profiles)
-        scope = self._scope_of(opened, options) if opened else self._scope(source, [*a, *b], **options)
+        opened = None if profiles is None else open_profiles(self.catalog, profiles)
+        scope = self._scope_of(opened, options) if opened else self.scope(source, [*a, *b], **options)
         return sets.compare(scope, opened, measures.named(measure), a, b)
 
     def compare(
         self, a: str, b: str, measure: str = DEFAULT_MEASURE, source: str | None = None, **options: Any
     ) -> results.TextSimilarity:
-        """Two texts, with the evidence. The options are `model`, `layers`, `pooling`, `angular`, `word_measure` and `pipeline`."""
+        """Two texts, with the evidence. docs/texts.md has the options."""
         return self._comparer(measure, source, **options).explain(a, b)
 
     def compare_pairs(
@@ -248,25 +260,21 @@ class KnowledgeBase:
 
     def evaluate(
         self,
-        path: PathLike,
+        rated: PathLike | Sequence[tuple[str, str, float]],
         measure: str = DEFAULT_MEASURE,
         source: str | None = None,
         level: str | None = None,
         **options: Any,
     ) -> results.Evaluation:
-        """Correlates a measure with the ratings in a table with the columns a, b and score.
+        """Correlates a measure with ratings: rows of a, b and score, or a table's file with those columns.
 
         `level` is "word" or "text"; by default, the length of the cells tells.
         """
-        from ontokin.files.tables import read_pairs
         from ontokin.queries import evaluation
 
-        table = read_pairs(path, rated=True)
-        ratings, of_texts = table.numbers("score"), evaluation.is_of_texts(table["a"], level, options)
-        rows = (self.compare_pairs if of_texts else self.score_pairs)(
-            table["a"], table["b"], measure, source, **options
-        )
-        return evaluation.evaluate(measure, rows, ratings)
+        left, right, ratings = evaluation.columns_of(rated)
+        score = self.compare_pairs if evaluation.is_of_texts(left, level, options) else self.score_pairs
+        return evaluation.evaluate(measure, score(left, right, measure, source, **options), ratings)
 
     def tag(self, text: str, source: str | None = None) -> list[results.Tag]:
         """The concepts that a text names, from every source unless one is chosen."""
@@ -275,7 +283,7 @@ class KnowledgeBase:
     def tag_all(self, texts: Sequence[str], source: str | None = None) -> list[list[results.Tag]]:
         from ontokin.queries.texts.tags import tags
 
-        return tags(self._catalog, self._encoders, as_list(texts), source)
+        return tags(self.catalog, self.encoders, as_list(texts), source)
 
     def encode(
         self, texts: Sequence[str], model: str | None = None, layers: str | None = None, pooling: str | None = None
@@ -284,7 +292,7 @@ class KnowledgeBase:
         texts = as_list(texts)
         if model is None and (foreign := mostly_foreign(texts, 0.1)):
             raise not_english(foreign, 'Pass model="multilingual", or model="english" if it is English.')
-        return self._encoders.get(canonical(model, layers, pooling) or DEFAULT_MODEL).encode(texts)
+        return self.encoders.get(canonical(model, layers, pooling) or DEFAULT_MODEL).encode(texts)
 
     def cypher(
         self,
@@ -297,10 +305,10 @@ class KnowledgeBase:
         """A list of dictionaries. Its `cut` says that `limit` ended it early."""
         from ontokin.queries import cypher
 
-        return cypher.run(self._catalog, query, parameters or {}, write, limit, timeout)
+        return cypher.run(self.catalog, query, parameters or {}, write, limit, timeout)
 
-    def _scope(self, source: str | None, terms: Iterable[str], **options: Unpack[MeasureOptions]) -> Scope:
-        return Scope(self._catalog, self._encoders, lookup.choose_source(self._catalog, source, terms), **options)
+    def scope(self, source: str | None, terms: Iterable[str], **options: Unpack[MeasureOptions]) -> Scope:
+        return Scope(self.catalog, self.encoders, lookup.choose_source(self.catalog, source, terms), **options)
 
     def _comparer(
         self,
@@ -315,13 +323,13 @@ class KnowledgeBase:
         from ontokin.queries.texts.pairs import TextOptions
 
         return Comparer(
-            self._catalog, self._encoders, measure, source, TextOptions(canonical(model, layers, pooling), **options)
+            self.catalog, self.encoders, measure, source, TextOptions(canonical(model, layers, pooling), **options)
         )
 
     def _scope_of(self, profiles: Opened[Profiles], options: MeasureOptions) -> Scope:
         if not options.get("ic") and not options.get("counts"):
             options["ic"] = profiles.name
-        return self._scope(profiles.generation.source, (), **options)
+        return self.scope(profiles.generation.source, (), **options)
 
 
 def connect(

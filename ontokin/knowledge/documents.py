@@ -81,7 +81,7 @@ class Documents:
         found, links = opened.remember(key, lambda: stories.find(opened.index, threshold, days))
         if store:
             ids, rows = opened.index.ids.tolist(), zip(*(column.tolist() for column in links), strict=True)
-            self._store(opened, RELATED_TO, [(ids[one], ids[other], {"score": score}) for one, other, score in rows])
+            self._store(opened, RELATED_TO, [(ids[one], ids[other], {"score": score}) for one, other, score, _ in rows])
         return found
 
     def hierarchy(
@@ -98,7 +98,7 @@ class Documents:
         opened, options = self._open(collection), hierarchy.Options(method, reference, partial, need_combinations)
         goal = None if to is None else opened.index.ids[opened.index.position(to)]
         key = options, reference and self._open(reference).seal.file
-        readings = opened.remember(key, lambda: hierarchy.build(self._catalog, opened, options))
+        readings = opened.remember(key, lambda: hierarchy.build(self._catalog, self._encoders, opened, options))
         if store:
             links = [
                 (one.id, one.parent, {"terms": one.terms, "method": method, **one.figures})

@@ -22,7 +22,8 @@ def stem_counts(text: str, language: str) -> dict[str, tuple[str, int]]:
     return found
 
 
-def with_shared_words(cosines: Numbers, lexical: Numbers) -> Numbers:
-    """Shared words can only add to the embeddings' cosine, so a translation loses nothing by having none."""
-    joined: Numbers = 1 - (1 - cosines.clip(0, 1)) * (1 - lexical.clip(0, 1)) ** 2
+def with_shared_words(cosines: Numbers, lexical: Numbers, one_language: bool | NDArray[np.bool_]) -> Numbers:
+    """Shared words can only add to the embeddings' cosine. Among several languages they add little, or an article in
+    the same language would beat a translation."""
+    joined: Numbers = 1 - (1 - cosines.clip(0, 1)) * (1 - lexical.clip(0, 1)) ** np.where(one_language, 3, 0.5)
     return joined

@@ -15,16 +15,17 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Za-zА-Яа-я]\.)[\"'»”)]
 _RAREST = 1e-7
 
 STOP_WORDS = frozenset(
-    """a about above after again against all also although am among an and any are as at be because been before being
-    below between both but by can could d did do does doing down during each either etc few for from further had has have
-    having he her here hers herself him himself his how however i if in into is it its itself just ll m may me might more
-    most much must my neither no nor not of off often on once one only onto or other our ours out over own re s same shall
-    she should since so some such t than that the their theirs them themselves then there therefore these they this those
-    though through thus to too under until up upon us ve very via was we were what when where whether which while who whom
-    whose why will with within without would yet you your
-    а без бы был была были было быть в во вокруг для до его ее если же за и из или их к как ко когда которая которое
-    которые который либо между на над не ни но о об однако около он она они оно от перед по под после при про ради с со
-    среди так также то тоже у хотя через что чтобы это эта эти этот""".split()  # noqa: RUF001, SIM905
+    """a about above after again against all also although am among an and any are as at be because been
+    before being below between both but by can could d did do does doing down during each either etc few for
+    from further had has have having he her here hers herself him himself his how however i if in into is it
+    its itself just ll m may me might more most much must my neither no nor not of off often on once one only
+    onto or other our ours out over own re s same shall she should since so some such t than that the their
+    theirs them themselves then there therefore these they this those though through thus to too under until
+    up upon us ve very via was we were what when where whether which while who whom whose why will with within
+    without would yet you your а без бы был была были было быть в во вокруг для до его ее если же за и из или
+    их к как ко когда которая которое которые который либо между на над не ни но о об однако около он она они
+    оно от перед по под после при про ради с со среди так также то тоже у хотя через что чтобы это эта эти
+    этот""".split()  # noqa: RUF001, SIM905
 )
 
 

@@ -2,8 +2,6 @@
 
 from itertools import islice
 
-import numpy as np
-
 from ontokin.catalog import lookup
 from ontokin.catalog.sources import Catalog, OpenSource
 from ontokin.errors import BadInputError
@@ -53,8 +51,8 @@ def describe(catalog: Catalog, source: OpenSource, term: str) -> Description:
         depth=int(hierarchy.depth[place]),
         cover=[numbering.numbers[top] for top in numbering.covers[hierarchy.leader[place]].tolist() if number],
         addresses=list(islice(numbering.addresses(hierarchy, place), MAX_ADDRESSES)),
-        composite=composite and str(composite),
-        trace=composite and str(composite.trace()),
+        composite=str(composite) if composite else None,
+        trace=str(composite.trace()) if composite else None,
         parents=list(dict.fromkeys(relation.target for relation in relations if relation.type == IS_A)),
         children=[index.ids[child] for child in dict.fromkeys(index.relations.starts[below].tolist())],
         relations=relations,
@@ -70,13 +68,10 @@ def tree(source: OpenSource, term: str | None, depth: int) -> list[Branch]:
     if depth < 0:
         raise BadInputError(f"The depth is {depth}.", "Ask for 0 or more levels.")
     index = source.index
-    if term is None:
-        tops = index.numbering.roots()
-    else:
-        tops = np.array(lookup.resolve(source, term).concepts[:1])
+    tops = index.numbering.roots().tolist() if term is None else lookup.resolve(source, term).concepts[:1]
     branches: list[Branch] = []
     opened = set()
-    pending: list[tuple[int, str | None, int]] = [(top, None, 0) for top in tops[::-1].tolist()]
+    pending: list[tuple[int, str | None, int]] = [(top, None, 0) for top in reversed(tops)]
     while pending:
         concept, parent, level = pending.pop()
         children = index.numbering.children_in_order(index.hierarchy, concept)

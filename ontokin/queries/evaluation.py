@@ -1,15 +1,25 @@
 """How well scores agree with people's ratings."""
 
+import os
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from ontokin.errors import BadInputError
+from ontokin.files.paths import PathLike
+from ontokin.files.tables import read_pairs
 from ontokin.queries.scope import MeasureOptions
 from ontokin.schema.results import Evaluation, PairScore
 from ontokin.taxonomy.ragged import Floats
 
 _REASONS_SHOWN = 20
+
+
+def columns_of(rated: PathLike | Sequence[tuple[str, str, float]]) -> tuple[list[str], list[str], list[float]]:
+    if isinstance(rated, str | os.PathLike):
+        table = read_pairs(rated, rated=True)
+        return table["a"], table["b"], table.numbers("score")
+    return [a for a, _, _ in rated], [b for _, b, _ in rated], [score for _, _, score in rated]
 
 
 def is_of_texts(cells: Sequence[str], level: str | None, options: Collection[str]) -> bool:

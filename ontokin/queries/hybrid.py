@@ -36,7 +36,7 @@ def combine(parts: Parts, model: dict[str, float]) -> Floats:
     total = np.full(len(parts["graph"]), -model["bias"], np.float32)
     for name, values in parts.items():
         total -= np.float32(model[name]) * values
-    return 1 / (1 + np.exp(total, out=total).astype(float))
+    return np.reciprocal(1 + np.exp(total, out=total), dtype=float)
 
 
 def sense_discount(ranks: Ints) -> Floats:

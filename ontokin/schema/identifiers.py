@@ -86,4 +86,4 @@ def relationship_type(name: str) -> str:
 
 def is_wordlike(name: str) -> bool:
     """`MozzarellaTopping` and `CO2_Sensor` are; `HP_0001250`, `c12` and a UUID aren't."""
-    return name.isalpha() or bool(re.search(r"[^\W\d_]{3}", name)) and not re.search(r"\d{3}|\d[a-f]+\d", name)
+    return name.isalpha() or (bool(re.search(r"[^\W\d_]{3}", name)) and not re.search(r"\d{3}|\d[a-f]+\d", name))

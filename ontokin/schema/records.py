@@ -203,7 +203,8 @@ class Generation:
     @classmethod
     def from_properties(cls, stored: Mapping[str, Any]) -> "Generation":
         known = {key: value for key, value in stored.items() if key in cls.__dataclass_fields__}
-        return cls(**known | {"conventions": Conventions(**json.loads(known["conventions"]))})
+        known["conventions"] = Conventions(**json.loads(known["conventions"]))
+        return cls(**known)
 
 
 class Live(dict[tuple[str, str], Generation]):

@@ -329,6 +329,14 @@ class ForestShape:
 
 
 @dataclass(frozen=True)
+class BackupReport:
+    file: str
+    holds: list[str]
+    nodes: int
+    relationships: int
+
+
+@dataclass(frozen=True)
 class ServerStatus:
     running: bool
     private: bool

@@ -2,7 +2,18 @@
 
 import typer
 
-from ontokin.service.commands import browsing, database, demo, documents, numbers, profiles, similarity, sources, texts
+from ontokin.service.commands import (
+    browsing,
+    database,
+    demo,
+    documents,
+    numbers,
+    profiles,
+    serving,
+    similarity,
+    sources,
+    texts,
+)
 
 app = typer.Typer(
     help="Ontologies in Neo4j, and an answer to: how similar, and why?\n\nStart with: ontokin demo",
@@ -12,8 +23,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for subject in (demo, sources, browsing, similarity, texts, numbers):
+for subject in (demo, sources, browsing, similarity, texts, numbers, serving):
     app.add_typer(subject.app)
+app.add_typer(database.backups)
 app.add_typer(documents.app, name="docs")
 app.add_typer(numbers.icf, name="icf")
 app.add_typer(profiles.app, name="profiles")

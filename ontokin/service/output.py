@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 import orjson
 
@@ -30,23 +30,27 @@ def emit(
     if style is Format.TABLE and view:
         say(view(result))
         return
-    records = list(map(fields, result if isinstance(result, list) else [result]))
-    names = list(records[0] if records and (style is not Format.TABLE or not columns) else columns)
-    if style is Format.TABLE and not records:
+    header, rows = as_rows(result, columns, style is Format.TABLE)
+    if style is Format.TABLE and not rows:
         say(["Nothing found."])
-    elif names:
-        emit_rows(names, ([record[name] for name in names] for record in records), style)
+    elif header:
+        emit_rows(header, rows, style)
 
 
-def emit_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], style: Format) -> None:
+def as_rows(result: Any, columns: Sequence[str] = (), only_those: bool = False) -> tuple[list[str], list[list[Any]]]:
+    records = list(map(fields, result if isinstance(result, list) else [result]))
+    header = list(records[0] if records and not (only_those and columns) else columns)
+    return header, [[record[name] for name in header] for record in records]
+
+
+def emit_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], style: Format, file: IO[str] | None = None) -> None:
     if style is Format.TABLE:
         say(grid([header, *rows]))
     else:
         from ontokin.files import tables
 
-        tables.write(
-            chain([header], (list(map(_flat, row)) for row in rows)), sys.stdout, "," if style is Format.CSV else "\t"
-        )
+        flat = (list(map(_flat, row)) for row in rows)
+        tables.write(chain([header], flat), file or sys.stdout, "," if style is Format.CSV else "\t")
 
 
 def say(lines: Iterable[str]) -> None:
@@ -81,7 +85,7 @@ def _flat(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, list) and all(isinstance(item, str) or hasattr(item, "id") for item in value):
-        return "|".join(getattr(item, "id", item) for item in value)
+        return "|".join(str(getattr(item, "id", item)) for item in value)
     return getattr(value, "id", None) or as_json(value).decode()
 
 

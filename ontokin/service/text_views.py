@@ -60,11 +60,12 @@ def hierarchy(readings: Sequence[Reading]) -> Iterator[str]:
 
     yield f"Entry points: {some([one.title or one.id for one in readings if one.parent is None])}"
     yield "Tree:"
-    yield from (f"{_indent(one)}  {_titled(one)}{_because(one)}" for one in _depth_first(readings))
+    yield from (f"{_indent(one)}  {_titled(one)}{_because(one)}" for one in depth_first(readings))
     yield "Reading order:"
     yield from (f"{place:>4}. {_titled(one)}" for place, one in enumerate(readings, 1))
     forest = shape(readings)
-    yield f"Trees: {forest.components:,}. Outside the largest: {forest.outside_largest:.0%}. Balanced: {forest.balanced:.0%}."
+    yield f"Trees: {forest.components:,}, with {forest.outside_largest:.0%} of the texts outside the largest."
+    yield f"Balanced: {forest.balanced:.0%} of the texts that have children."
 
 
 def markdown(readings: Sequence[Reading]) -> Iterator[str]:
@@ -72,7 +73,7 @@ def markdown(readings: Sequence[Reading]) -> Iterator[str]:
         return re.sub(r"([\\`*_\[\]<>#&|~!])", r"\\\1", " ".join(text.split()))
 
     yield from ("# Hierarchy", "")
-    yield from (f"{_indent(one)}- {plain(_titled(one) + _because(one))}" for one in _depth_first(readings))
+    yield from (f"{_indent(one)}- {plain(_titled(one) + _because(one))}" for one in depth_first(readings))
     yield from ("", "# Reading order", "")
     yield from (f"{place}. {plain(_titled(one))}" for place, one in enumerate(readings, 1))
 
@@ -90,7 +91,7 @@ def mermaid(readings: Sequence[Reading]) -> Iterator[str]:
             yield f"    {node[reading.parent]} -->{label} {node[reading.id]}"
 
 
-def _depth_first(readings: Sequence[Reading]) -> Iterator[Reading]:
+def depth_first(readings: Sequence[Reading]) -> Iterator[Reading]:
     children = defaultdict(list)
     for reading in reversed(readings):
         children[reading.parent].append(reading)

@@ -91,14 +91,14 @@ def import_report(report: ImportReport) -> Iterator[str]:
         for deed, ids in (("Added", changes.added), ("Removed", changes.removed), ("Moved", changes.moved)):
             yield f"{deed}: {len(ids):,}" + (f" ({some(ids)})" if ids else "")
         if changes.links_kept or changes.links_dropped:
-            yield f"Links from other nodes: {changes.links_kept:,} kept, {changes.links_dropped:,} gone with their concept."
+            yield f"Links from other nodes: {changes.links_kept:,} kept, {changes.links_dropped:,} dropped."
     if report.cycles:
         yield f"Cycles, whose members count as equivalent: {len(report.cycles):,}, such as {some(report.cycles[0])}."
     yield from left_out(report)
 
 
 def profile_report(report: ProfileReport) -> Iterator[str]:
-    yield f"Stored {report.name}: {report.profiles:,} profiles, with {report.annotations:,} concepts of {report.source}."
+    yield f"Stored {report.name}: {report.profiles:,} profiles, with {report.annotations:,} links to {report.source}."
     yield from left_out(report)
 
 

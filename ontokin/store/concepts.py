@@ -81,7 +81,8 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
     """With every annotation."""
     ontology = Ontology(conventions=generation.conventions)
     query = f"""{_members(generation)}
-        RETURN elementId(c), c {{.*, embedding: null, semspace: null}}, [(c)-[r]->(t:Concept) | [type(r), elementId(t), properties(r)]]"""
+        RETURN elementId(c), c {{.*, embedding: null, semspace: null}},
+            [(c)-[r]->(t:Concept) | [type(r), elementId(t), properties(r)]]"""
     rows = connection.read(query, source=generation.name)
     ids = {element: str(properties["id"]) for element, properties, _ in rows}
     for element, properties, targets in rows:
@@ -97,7 +98,8 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
 
 
 def read_one(connection: Connection, generation: Generation, concept_id: str) -> tuple[Concept, list[Relation]]:
-    query = f"""MATCH (c:Concept {{id: $id}}) WHERE {_member("c", generation)} RETURN c {{.*, embedding: null, semspace: null}},
+    query = f"""MATCH (c:Concept {{id: $id}}) WHERE {_member("c", generation)}
+        RETURN c {{.*, embedding: null, semspace: null}},
         [(c)-[r]->(t:Concept) WHERE t.id IS NOT NULL | [type(r), toString(t.id), t.label, r.kind]]"""
     rows = connection.read(query, id=concept_id, source=generation.name)
     if not rows:

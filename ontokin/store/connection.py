@@ -146,7 +146,7 @@ class Connection:
         if not isinstance(error, exceptions.Neo4jError):
             return UnreachableError(
                 f"Can't reach {where}: {str(error).splitlines()[0].rstrip(':.')}.",
-                "Check that it runs and that NEO4J_URI is right, then run the command again. No source is left half written.",
+                "Check that it runs and that NEO4J_URI is right, then try again. Nothing is left half written.",
             )
         code = error.code or ""
         if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:

@@ -56,11 +56,23 @@ def merge(writer: Writer, batch: Generation, collection: Generation) -> None:
     _in_steps(lambda size: writer.transact(partial(step, size=size)), MERGE_BATCH)
 
 
+def decide(writer: Writer, leaving: list[Generation], arriving: list[Generation]) -> None:
+    """Commits to several switches at once. `tidy` carries them out."""
+
+    def mark(tx: Transaction) -> None:
+        for generation in leaving:
+            _set_state(tx, generation, State.LEAVING, (State.LIVE,))
+        for generation in arriving:
+            _set_state(tx, generation, State.ARRIVING, (State.STAGING,))
+
+    writer.transact(mark)
+
+
 def tidy(writer: Writer) -> Live:
     """Finishes what an interrupted command left, and returns the live generations."""
     generations = read_all(writer.connection)
     for holding, name in {generation.key for generation in generations if generation.state in _SWITCHING}:
-        with writer.progress.step(f"Finishing the interrupted change to {name}"):
+        with writer.progress.step(f"Finishing the change to {name}"):
             states = {generation.state: generation for generation in generations if generation.key == (holding, name)}
             if holding == Holding.BATCH:
                 merge(writer, states[State.ARRIVING], Live.of(generations)[Holding.COLLECTION, name])
@@ -70,8 +82,9 @@ def tidy(writer: Writer) -> Live:
     live = Live.of(generations)
     for orphan in [one for one in live.values() if one.source and (Holding.SOURCE, one.source) not in live]:
         switch(writer, live.pop(orphan.key), None)  # profiles go with their source
-    if len(live) < len(generations):
+    if len(live) < len(generations) or any(generation.model for generation in live.values()):
         vectors.align_indexes(writer, live)
+    if len(live) < len(generations):
         with writer.progress.step("Sweeping up"):
             for generation in generations:
                 if live.get(generation.key) is not generation:

@@ -32,7 +32,8 @@ def carry(tx: Transaction, old: Generation, new: Generation | None, limit: int) 
     heirs = []
     if new:
         heirs = tx.run(
-            f"MATCH (c:{new.label}:{new.visible}) WHERE c.id IN $ids OR c.iri IN $iris RETURN c.id, c.iri, elementId(c)",
+            f"""MATCH (c:{new.label}:{new.visible}) WHERE c.id IN $ids OR c.iri IN $iris
+            RETURN c.id, c.iri, elementId(c)""",
             ids=list({str(end[2]) for end in ends}),
             iris=list({str(end[3]) for end in ends}),
         ).values()

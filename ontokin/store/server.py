@@ -40,11 +40,10 @@ _SETTINGS = (
     "internal.dbms.bolt.netty_server_shutdown_quiet_period=0",
 )
 # The server outlives the command, and Ctrl-C must not reach it.
-_DETACHED: dict[str, Any] = (
-    {"creationflags": subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP}
-    if sys.platform == "win32"
-    else {"start_new_session": True}
-)
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    _DETACHED = {"start_new_session": True}
 
 
 class PrivateServer:

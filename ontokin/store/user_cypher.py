@@ -48,7 +48,7 @@ def run(
                 if len(rows) == limit:
                     rows.cut = True
                     break
-                rows.append({column: _plain(value) for column, value in record.items()})
+                rows.append(dict(zip(rows.columns, map(_plain, record), strict=True)))
             counters = vars(result.consume().counters)
         except exceptions.ClientError as error:
             raise _explain(error, seconds) from error

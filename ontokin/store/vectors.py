@@ -29,8 +29,7 @@ def read(connection: Connection, generation: Generation) -> Iterator[tuple[int, 
     query = f"""MATCH (c:{generation.label}) WHERE c.embedding_of IS :: INTEGER NOT NULL
         AND size(c.embedding) = $dimensions RETURN c.embedding_of, c.embedding"""
     with connection.session(fetch_size=_BATCH) as session:
-        for text_hash, vector in session.run(query, dimensions=generation.dimensions):
-            yield text_hash, vector
+        yield from ((row[0], row[1]) for row in session.run(query, dimensions=generation.dimensions))
 
 
 def write(
@@ -53,8 +52,8 @@ def record_model(writer: Writer, generation: Generation, model: str | None, dime
 def align_indexes(writer: Writer, live: Live) -> None:
     """Leaves one index for each generation with vectors, and no other."""
     wanted = {index_name(generation): generation for generation in live.values() if generation.model}
-    query = """SHOW VECTOR INDEXES YIELD name, labelsOrTypes WHERE any(prefix IN $prefixes WHERE name STARTS WITH prefix)
-        RETURN name, labelsOrTypes"""
+    query = """SHOW VECTOR INDEXES YIELD name, labelsOrTypes
+        WHERE any(prefix IN $prefixes WHERE name STARTS WITH prefix) RETURN name, labelsOrTypes"""
     for name, labels in writer.connection.read(query, prefixes=list(_INDEX_PREFIXES.values())):
         if name in wanted and labels == [wanted[name].label]:
             del wanted[name]

@@ -132,6 +132,6 @@ class Network:
             scores = np.where(links <= MAX_LINKS, BEST_SCORE - links - turns, 0).astype(float)
             top = first_maxima(scores, run_starts(place[hits])) if len(hits) else hits
             top = top[scores[top] > best.scores[pairs[place[hits[top]]]]]
-            found = (scores[top], links[top], shape, walks.bend[row[top]], walks.node[row[top]])
+            found = (scores[top], links[top], np.array(shape), walks.bend[row[top]], walks.node[row[top]])
             for column, values in zip(best, found, strict=True):
                 column[pairs[place[hits[top]]]] = values

@@ -73,7 +73,7 @@ class Numbering:
                 for place, upper in enumerate(hierarchy.parents[lower].tolist())
                 if upper == self.primary[lower] or hierarchy.leader[upper] != hierarchy.leader[lower]
             ]
-            pending += sorted(ways[::-1], key=lambda way: way[0] == self.primary[lower])
+            pending += sorted(ways, key=lambda way: (way[0] == self.primary[lower], -way[0]))
 
 
 def _primary_parents(hierarchy: Hierarchy, child: Ints, parent: Ints) -> tuple[Ints, Ints, Ints]:

@@ -8,9 +8,21 @@ from ontokin.files import tables
 from ontokin.files.inputs import Input
 
 _REQUIRED = {
-    "profile": ("id", "profile id", "set", "disease", "disease id", "database id", "gene", "gene id", "ncbi gene id", "patient", "patient id"),
+    "profile": (
+        "id",
+        "profile id",
+        "set",
+        "disease",
+        "disease id",
+        "database id",
+        "gene",
+        "gene id",
+        "ncbi gene id",
+        "patient",
+        "patient id",
+    ),
     "term": ("concept", "term id", "concept id", "hpo", "hpo id", "hpo term", "go", "go id", "phenotype"),
-}  # fmt: skip
+}
 _OPTIONAL = {"label": ("name", "disease name", "gene symbol"), "qualifier": ()}
 _GAF_COLUMNS = 15
 

@@ -131,6 +131,17 @@ def _lines(file: Input) -> str:
 
 
 _READERS: dict[str, Callable[[Input, str], Iterator[Raw]]] = {
-    ".txt": _plain, ".text": _plain, ".rst": _plain, ".md": _markdown, ".markdown": _markdown, ".html": _html, ".htm": _html,
-    ".pdf": _pdf, ".jsonl": _json, ".ndjson": _json, ".json": _json, ".csv": _table, ".tsv": _table,
-}  # fmt: skip
+    ".txt": _plain,
+    ".text": _plain,
+    ".rst": _plain,
+    ".md": _markdown,
+    ".markdown": _markdown,
+    ".html": _html,
+    ".htm": _html,
+    ".pdf": _pdf,
+    ".jsonl": _json,
+    ".ndjson": _json,
+    ".json": _json,
+    ".csv": _table,
+    ".tsv": _table,
+}

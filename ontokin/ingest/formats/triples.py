@@ -77,7 +77,7 @@ def parse(file: Input, data: bytes, syntax: ox.RdfFormat, statements: Statements
         for quad in quads:
             subject, value = quad.subject, quad.object
             if subject != last:
-                last, name = subject, subject.value if type(subject) is named else scope + subject.value  # type: ignore[union-attr]
+                last, name = subject, subject.value if type(subject) is named else scope + subject.value
                 facts = about[name]
             if type(value) is named:
                 key, text = (quad.predicate.value, LINK), value.value

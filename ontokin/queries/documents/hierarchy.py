@@ -1,11 +1,14 @@
 """A collection as a forest in reading order."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ontokin.catalog.collections import Collection
 from ontokin.catalog.sources import Catalog, Opened
 from ontokin.errors import BadInputError, LimitError
+from ontokin.language.encoder import Encoder
+from ontokin.language.models import Encoders
 from ontokin.queries.documents import generality, standard
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation
@@ -25,7 +28,7 @@ class Options:
     need_combinations: bool = False
 
 
-def build(catalog: Catalog, opened: Opened[Collection], options: Options) -> list[Reading]:
+def build(catalog: Catalog, encoders: Encoders, opened: Opened[Collection], options: Options) -> list[Reading]:
     if options.method not in METHODS:
         raise BadInputError(f"There is no method named {options.method!r}.", f"Use one of: {', '.join(METHODS)}.")
     if options.method != "standard" and options != Options(options.method):
@@ -34,7 +37,9 @@ def build(catalog: Catalog, opened: Opened[Collection], options: Options) -> lis
         )
     collection = opened.index
     order, parents = (
-        _by_standard(catalog, opened, options) if options.method == "standard" else _by_generality(collection)
+        _by_standard(catalog, opened, options)
+        if options.method == "standard"
+        else _by_generality(collection, encoders.get(str(opened.generation.model)))
     )
     ids, titles = collection.ids.tolist(), collection.titles.tolist()
     readings: dict[int, Reading] = {}
@@ -54,9 +59,9 @@ def path_to(readings: list[Reading], document_id: str) -> list[Reading]:
     return way[::-1]
 
 
-def shape(readings: list[Reading]) -> ForestShape:
+def shape(readings: Sequence[Reading]) -> ForestShape:
     """The talk's measures. A text is balanced if the heights of its children's subtrees differ by at most 1."""
-    heights, root_of = defaultdict(list), {}
+    heights, root_of = defaultdict[str | None, list[int]](list), dict[str, str]()
     for reading in reversed(readings):
         heights[reading.parent].append(1 + max(heights[reading.id], default=0))
     for reading in readings:
@@ -67,12 +72,12 @@ def shape(readings: list[Reading]) -> ForestShape:
     return ForestShape(len(sizes), 1 - max(sizes.values(), default=1) / max(len(readings), 1), balanced)
 
 
-def _by_generality(collection: Collection) -> tuple[list[int], _Parents]:
-    order = generality.order(collection)
+def _by_generality(collection: Collection, encoder: Encoder) -> tuple[list[int], _Parents]:
+    order = generality.order(collection, encoder)
     links = zip(*(column.tolist() for column in generality.parents(collection, order)), strict=True)
     return order.tolist(), {
         child: (parent, collection.shared_words(collection.bag(child), parent), {"score": score})
-        for child, parent, score in links
+        for child, parent, score, _ in links
     }
 
 

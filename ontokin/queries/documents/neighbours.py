@@ -17,15 +17,20 @@ Allowed = Callable[[Ints, Ints], Flags]  # takes a column and a row of documents
 
 
 class Links(NamedTuple):
-    """Sorted by `one`, and then best first."""
-
     one: Ints
     other: Ints
     score: Floats
+    lexical: Floats
+
+    def where(self, chosen: Ints | Flags) -> "Links":
+        return Links(self.one[chosen], self.other[chosen], self.score[chosen], self.lexical[chosen])
+
+    def best_first(self) -> "Links":
+        return self.where(np.lexsort((self.other, -self.score, self.one)))
 
 
 def nearest_others(collection: Collection, k: int, allowed: Allowed) -> Links:
-    """Candidates come from the embeddings, and are then scored with their shared words too."""
+    """Each document's best first. Candidates come from the embeddings, and are scored with shared words too."""
     matrix, found = collection.matrix, [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))]
     for askers, members in _meetings(matrix):
         vectors = matrix[members] if len(members) < len(matrix) else matrix
@@ -37,18 +42,13 @@ def nearest_others(collection: Collection, k: int, allowed: Allowed) -> Links:
             found.append(
                 (np.repeat(rows, best.shape[1]), members[best].ravel(), np.take_along_axis(cosines, best, 1).ravel())
             )
-    one, other, cosines = _best_first(*map(np.concatenate, zip(*found, strict=True)))
-    starts = run_starts(one)
-    kept = (np.arange(len(one)) - np.repeat(starts, np.diff(starts, append=len(one))) < k) & (cosines > -2)
-    one, other = one[kept], other[kept]
-    return _best_first(
-        one, other, with_shared_words(cosines[kept].astype(float), _lexical_cosines(collection, one, other))
-    )
-
-
-def _best_first(one: Ints, other: Ints, score: Floats) -> Links:
-    order = np.lexsort((other, -score, one))
-    return Links(one[order], other[order], score[order])
+    one, other, cosines = map(np.concatenate, zip(*found, strict=True))
+    links = Links(one, other, cosines, cosines).best_first()
+    starts = run_starts(links.one)
+    ranks = np.arange(len(one)) - np.repeat(starts, np.diff(starts, append=len(one)))
+    one, other, cosines, _ = links.where((ranks < k) & (links.score > -2))
+    lexical = _lexical_cosines(collection, one, other)
+    return Links(one, other, with_shared_words(cosines, lexical, collection.one_language), lexical).best_first()
 
 
 def _meetings(matrix: Vectors) -> Iterator[tuple[Ints, Ints]]:

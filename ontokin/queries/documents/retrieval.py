@@ -80,7 +80,7 @@ def _best(
 ) -> list[DocumentMatch]:
     check_count(k)
     cosines, lexical = (collection.matrix @ vector)[among].astype(float), collection.lexical_cosines(*bag)[among]
-    scores = with_shared_words(cosines, lexical)
+    scores = with_shared_words(cosines, lexical, collection.one_language)
     return [
         DocumentMatch(
             collection.ids[among[place]],

@@ -81,7 +81,7 @@ def cluster_sizes(weights: Sequence[float]) -> list[int]:
 
 
 def phrase_estimates(weights: Sequence[float], size: int) -> tuple[tuple[float, float, float], list[slice]]:
-    """For a phrase of `size` words, of which these have weight. With the places of its top, middle and last clusters."""
+    """For a phrase of `size` words, of which these have weight; with where its top, middle and last clusters are."""
     sizes = cluster_sizes(weights) + [size - len(weights)] * (size > len(weights))
     chosen = [0, len(sizes) // 2, len(sizes) - 1][: len(sizes)]
     places = [slice(sum(sizes[:place]), sum(sizes[: place + 1])) for place in chosen] + [slice(0)] * (3 - len(chosen))
@@ -201,7 +201,9 @@ def parents(
     texts: Sequence[Rated], order: Sequence[int], partial: bool, need_combinations: bool
 ) -> Iterator[tuple[int, int, Words, dict[str, float]]]:
     """Child, parent, the words gained, and the estimates behind the link."""
-    offers = defaultdict(list)  # by word: the earlier texts that have it on top, or in a combination
+    offers = defaultdict[str, list[tuple[int, bool]]](
+        list
+    )  # by word: the earlier texts that have it on top, or in a combination
     tops = np.array([max(len(texts[one].top), 1) for one in order])
     for position, number in enumerate(order):
         child = texts[number]
@@ -246,7 +248,7 @@ def _evenness_bounds(size: int) -> np.ndarray:
         min(_deviation([known, rest, 0]), _deviation([known / 2, known / 2, rest]) if 2 * rest > known else 0)
         for known, rest in rests
     ]
-    return 10 ** -np.array(deviations)
+    return np.array([10**-deviation for deviation in deviations])
 
 
 def _deviation(values: Sequence[float]) -> float:

@@ -11,13 +11,13 @@ import numpy as np
 from ontokin.language.detection import language_of
 from ontokin.language.encoder import Tokens, Vectors, unit_rows
 from ontokin.language.words import STOP_WORDS, pattern_for, rarity, stemmer
-from ontokin.taxonomy.ragged import Floats
+from ontokin.taxonomy.ragged import Flags, Floats
 
 MOST_WORDS = 300  # a long text is aligned by its most telling words
 _NUMERALS = {word: str(value) for value, word in enumerate("two three four five six seven eight nine ten".split(), 2)}  # noqa: SIM905
 _NEGATION = re.compile(
-    r"\b(?:not|no|never|nobody|none|nothing|neither|cannot|without|не|нет|nicht|keine?n?)\b|\wn['’]t\b", re.I
-)  # noqa: RUF001
+    r"(?i)\b(?:not|no|never|nobody|none|nothing|neither|cannot|without|не|нет|nicht|keine?n?)\b|\b\w+n['\u2019]t\b"
+)
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ def tfidf_cosine(a: Text, b: Text) -> float:
     return min(1.0, math.fsum(a.tfidf[stem] * b.tfidf[stem] for stem in a.tfidf.keys() & b.tfidf.keys()))
 
 
-def same_stems(a: list[Word], b: list[Word]) -> np.ndarray:
-    return np.array([word.stem for word in a], str)[:, None] == np.array([word.stem for word in b], str)
+def same_stems(a: list[Word], b: list[Word]) -> Flags:
+    return np.array([[one.stem == other.stem for other in b] for one in a], bool).reshape(len(a), len(b))
 
 
 def mean_best_match(table: Floats, weights: Floats | None = None, other_weights: Floats | None = None) -> float:

@@ -29,9 +29,9 @@ def content(text: Text) -> list[Word]:
 
 def alignment(batch: TextPairs) -> tuple[Floats, Parts]:
     """With no ontology, words are matched by their vectors."""
-    if batch.scope is None:
-        return np.array([mean_best_match(table) for table in batch.word_cosines]), {}
-    return np.array([mean_best_match(table) for table in word_scores(batch, batch.scope)]), {}
+    tables = word_scores(batch, batch.scope) if batch.scope else batch.word_cosines
+    pairs = zip(batch.pairs, tables, strict=True)
+    return np.array([mean_best_match(table) if table.size else float(a is b) for (a, b), table in pairs]), {}
 
 
 def word_scores(batch: TextPairs, scope: Scope) -> list[Floats]:
@@ -66,7 +66,7 @@ def correction(matches: Floats, pairs: Ints, mu: float) -> Floats:
 
 
 def ancestor_depths(batch: TextPairs, scope: Scope) -> list[Floats]:
-    """For each pair of words that name concepts: how deep their common ancestor is, as a share of the greatest depth."""
+    """For each two words that name concepts: their common ancestor's depth, as a share of the greatest."""
     terms = Terms(scope.source)
     tags = _tags(batch.texts, batch.options.pipeline)
     senses = {text: _likely_senses(terms, text, tags.get(text)) for text in batch.texts}

@@ -19,7 +19,7 @@ from ontokin.queries.texts.pairs import TextPairs
 from ontokin.taxonomy.ragged import Floats
 
 WEIGHTS_FILE = BUNDLED / "text-weights.json"
-SENTENCE_WORDS, ARTICLE_WORDS = 30, 70
+SENTENCE_WORDS, ARTICLE_WORDS = 30, 50
 MISMATCHES = ("numbers_differ", "names_differ", "negation_differs")
 
 
@@ -34,7 +34,9 @@ def score(batch: TextPairs) -> tuple[Floats, Parts]:
     article = ((lengths - SENTENCE_WORDS) / (ARTICLE_WORDS - SENTENCE_WORDS)).clip(0, 1)
     parts = {"embedding": batch.cosines()} if article.min() == 1 else sentence_parts(batch)
     shared = np.array([tfidf_cosine(a, b) for a, b in batch.pairs])
-    scores = article * with_shared_words(parts["embedding"], shared)
+    scores = article * with_shared_words(
+        parts["embedding"], shared, np.array([a.language == b.language for a, b in batch.pairs])
+    )
     if article.min() < 1:
         scores += (1 - article) * combine(parts, weights()["two encoders" if "paraphrase" in parts else "one encoder"])
     scores[[a is b for a, b in batch.pairs]] = 1

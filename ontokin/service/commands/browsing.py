@@ -7,8 +7,8 @@ import typer
 
 from ontokin.errors import BadInputError
 from ontokin.knowledge import CYPHER_ROWS, CYPHER_SECONDS
-from ontokin.service import views
-from ontokin.service.commands.options import Count, Source, Style, opened
+from ontokin.service import plots, views
+from ontokin.service.commands.options import Count, Plot, Source, Style, opened
 from ontokin.service.output import Format, emit, warn
 
 app = typer.Typer()
@@ -29,6 +29,7 @@ def tree(
     term: Annotated[str | None, typer.Argument(help="Default: the roots.")] = None,
     depth: Annotated[int, typer.Option(help="How many levels.")] = 3,
     source: Source = None,
+    plot: Plot = None,
     style: Style = Format.TABLE,
 ) -> None:
     """Show the concepts under a term, with their numbers.
@@ -36,7 +37,10 @@ def tree(
     Example: ontokin tree dog --depth 1
     """
     with opened() as kb:
-        emit(kb.tree(term, depth, source), style, views.tree)
+        branches = kb.tree(term, depth, source)
+    if plot:
+        plots.tree([(one.level, f"{one.label}  {one.number or ''}") for one in branches], plot)
+    emit(branches, style, views.tree)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Commands for collections of documents."""
 
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -7,12 +8,13 @@ import typer
 
 from ontokin.errors import BadInputError
 from ontokin.files.atomic import save
-from ontokin.service import text_views
-from ontokin.service.commands.options import Collection, Count, Layers, Model, Pooling, Source, Style, opened
+from ontokin.schema.results import Reading
+from ontokin.service import plots, text_views
+from ontokin.service.commands.options import Collection, Count, Layers, Model, Plot, Pooling, Source, Style, opened
 from ontokin.service.output import Format, as_json, emit
 
 app = typer.Typer(help="Store documents, and find what is related and what to read first.", no_args_is_help=True)
-_EXPORTS = {
+_EXPORTS: dict[str, Callable[[Sequence[Reading]], Iterable[str]]] = {
     ".md": text_views.markdown,
     ".mmd": text_views.mermaid,
     ".mermaid": text_views.mermaid,
@@ -128,6 +130,7 @@ def stories(
     collection: Collection = None,
     threshold: Annotated[float | None, typer.Option(help="The least score that joins two articles.")] = None,
     days: Annotated[int | None, typer.Option(help="The most days between them. Default: 7.")] = None,
+    plot: Plot = None,
     style: Style = Format.TABLE,
 ) -> None:
     """Group the articles that report one event, in any language, and store RELATED_TO.
@@ -135,7 +138,10 @@ def stories(
     Example: ontokin docs stories --days 3
     """
     with opened(writes=True) as kb:
-        emit(kb.docs.stories(collection, threshold, days), style, text_views.stories)
+        found = kb.docs.stories(collection, threshold, days)
+        if plot:
+            plots.documents(kb.docs.vectors(collection), kb.docs.list(collection), found, plot)
+    emit(found, style, text_views.stories)
 
 
 @app.command()
@@ -149,6 +155,7 @@ def hierarchy(
     need_combinations: Annotated[
         bool, typer.Option("--need-combinations", help="For standard: a parent must have key word combinations.")
     ] = False,
+    plot: Plot = None,
     style: Style = Format.TABLE,
 ) -> None:
     """Put the documents in reading order, and store BUILDS_ON.
@@ -161,4 +168,6 @@ def hierarchy(
         readings = kb.docs.hierarchy(collection, method, to, reference, partial, need_combinations)
     if export:
         save(export, "".join(f"{line}\n" for line in _EXPORTS[export.suffix.lower()](readings)).encode())
+    if plot:
+        plots.tree([(one.level, one.title or one.id) for one in text_views.depth_first(readings)], plot)
     emit(readings, style, text_views.hierarchy)

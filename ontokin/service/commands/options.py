@@ -22,6 +22,7 @@ Model = Annotated[str | None, typer.Option(help="An encoder's name or folder; `m
 Layers = Annotated[str | None, typer.Option(help="For a BERT model: last, first, sum4 or concat4.")]
 Pooling = Annotated[str | None, typer.Option(help="For a BERT model: mean or max.")]
 Collection = Annotated[str | None, typer.Option(help="The collection, if there are several.", metavar="NAME")]
+Plot = Annotated[Path | None, typer.Option(help="Also draw it, as .png, .svg or .pdf.", metavar="FILE")]
 Via = Annotated[
     list[str] | None, typer.Option(help="Treat this relation as is-a too, such as PART_OF.", metavar="RELATION")
 ]

@@ -5,14 +5,16 @@ from typing import Annotated
 
 import typer
 
+from ontokin.errors import BadInputError
 from ontokin.queries.measures import DEFAULT_MEASURE
-from ontokin.service import views
+from ontokin.service import plots, views
 from ontokin.service.commands.options import (
     Count,
     Counts,
     Information,
     Measure,
     PairsFile,
+    Plot,
     Source,
     Style,
     Via,
@@ -34,6 +36,7 @@ def sim(
     via: Via = None,
     ic: Information = None,
     counts: Counts = None,
+    plot: Plot = None,
     style: Style = Format.TABLE,
 ) -> None:
     """Say how similar two terms are, and why.
@@ -41,6 +44,8 @@ def sim(
     Example: ontokin sim dog cat --measure wup
     """
     one_pair_or_a_file(a, b, pairs)
+    if pairs and plot:
+        raise BadInputError("--plot draws one pair.", "For many terms, use `ontokin matrix --plot`.")
     with opened() as kb:
         if pairs:
             from ontokin.files.tables import read_pairs
@@ -52,11 +57,10 @@ def sim(
                 columns=(),
             )
         else:
-            emit(
-                kb.similarity(str(a), str(b), measure, source, via=via or (), ic=ic, counts=counts),
-                style,
-                views.similarity,
-            )
+            result = kb.similarity(str(a), str(b), measure, source, via=via or (), ic=ic, counts=counts)
+            if plot:
+                plots.path(result, plot)
+            emit(result, style, views.similarity)
 
 
 @app.command()
@@ -69,6 +73,7 @@ def nearest(
     via: Via = None,
     ic: Information = None,
     counts: Counts = None,
+    plot: Plot = None,
     style: Style = Format.TABLE,
 ) -> None:
     """List the concepts most similar to a term.
@@ -76,22 +81,26 @@ def nearest(
     Example: ontokin nearest wolf --under dog.n.01
     """
     with opened() as kb:
-        emit(
-            kb.nearest(term, k, under, measure, source, via=via or (), ic=ic, counts=counts),
-            style,
-            columns=("id", "label", "score"),
-        )
+        found = kb.nearest(term, k, under, measure, source, via=via or (), ic=ic, counts=counts)
+        if plot and found:
+            shown = found[: plots.MOST_LABELS]
+            terms = [term, *(match.id for match in shown)]
+            scores = kb.matrix(terms, measure, found[0].source, via=via or (), ic=ic, counts=counts)
+            plots.space(scores, [term, *(match.label for match in shown)], f"Nearest to {term}, by {measure}", plot)
+    emit(found, style, columns=("id", "label", "score"))
 
 
 @app.command()
 def matrix(
     terms: Annotated[list[str] | None, typer.Argument()] = None,
     file: Annotated[Path | None, typer.Option(help="A file with one term on each line.")] = None,
+    scatter: Annotated[bool, typer.Option("--scatter", help="With --plot: as points in two dimensions.")] = False,
     measure: Measure = DEFAULT_MEASURE,
     source: Source = None,
     via: Via = None,
     ic: Information = None,
     counts: Counts = None,
+    plot: Plot = None,
     style: Style = Format.TABLE,
 ) -> None:
     """Score every term against every other.
@@ -103,6 +112,8 @@ def matrix(
     names = [*(terms or ()), *(filter(None, map(str.strip, Input.open(file).text().splitlines())) if file else ())]
     with opened() as kb:
         scores = kb.matrix(names, measure, source, via=via or (), ic=ic, counts=counts)
+    if plot:
+        (plots.space if scatter else plots.heat_map)(scores, names, measure, plot)
     if style is Format.JSON:
         emit({"terms": names, "scores": scores}, style)
     else:

@@ -1,0 +1,12 @@
+"""What one request may ask for. docs/http.md lists these."""
+
+BODY_BYTES = 4 << 20
+PAIRS = 10_000
+TEXT_PAIRS = 500
+TEXT_CHARACTERS = 100_000
+TERM_CHARACTERS = 1_000
+SET_TERMS = 300
+RESULTS = 1_000
+CYPHER_ROWS = 10_000
+CYPHER_SECONDS = 10.0
+SECONDS = 60.0

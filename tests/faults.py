@@ -1,0 +1,125 @@
+"""Kills the client or the server at random moments of each write, and checks that what is stored is whole.
+
+The tests run a few rounds. For many: python -m tests.faults ROUNDS
+"""
+
+import json
+import random
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from ontokin.store.home import ServerHome
+from ontokin.store.server import PrivateServer
+from tests.conftest import Site
+
+JOBS = ("import", "re-import", "embed", "docs add")
+CONCEPTS, DOCUMENTS = 1_200, 150
+# Small batches, so that kills also land inside switches and merges that take several transactions.
+IN_SMALL_BATCHES = """
+from ontokin.store import generations, staging, vectors
+generations.SWITCH_BATCH = generations.SWEEP_BATCH = 500
+generations.MERGE_BATCH = 20
+staging.NODE_BATCH = staging.EDGE_BATCH = vectors._BATCH = 200
+from ontokin.__main__ import main
+main()
+"""
+STATE = """
+CALL () { MATCH (c:Concept) RETURN count(c) AS concepts, collect(DISTINCT c.version) AS versions }
+CALL () { MATCH (:Concept)-[r:IS_A]->(:Concept) RETURN count(r) AS edges }
+CALL () { MATCH (:Reader)-[r]->(:Concept|Document) RETURN count(r) AS links }
+CALL () { MATCH (d:Document) RETURN count(d) AS documents, collect(DISTINCT d.version) AS editions }
+CALL () { MATCH (:Document)-[r:MENTIONS]->(:Concept) RETURN count(r) AS mentions }
+CALL () { MATCH (n:OntokinTerm|OntokinDocument) WHERE NOT n:Concept|Document RETURN count(n) AS leftovers }
+CALL () { OPTIONAL MATCH (g:OntokinSource {name: 'things'}) WHERE g.model IS NOT NULL
+    OPTIONAL MATCH (c:Concept) WHERE g IS NOT NULL AND c.embedding IS NOT NULL RETURN count(c) AS vectors }
+RETURN *
+"""
+
+
+class Trial:
+    def __init__(self, site, folder, job):
+        self.site, self.job = site, job
+        self.tables, self.texts = (
+            [folder / f"things{n}.csv" for n in (0, 1)],
+            [folder / f"texts{n}.jsonl" for n in (0, 1)],
+        )
+        for version in (0, 1):
+            rows = (f"t{n},{f't{n // 3}' if n else ''},thing{n},{version}\n" for n in range(CONCEPTS + version))
+            self.tables[version].write_text("id,parent,label,version\n" + "".join(rows))
+            texts = (
+                {"id": n, "text": f"On thing{n + version}", "version": version} for n in range(DOCUMENTS + version)
+            )
+            self.texts[version].write_text("\n".join(map(json.dumps, texts)))
+        self.command = {
+            "embed": ("embed", "things"),
+            "docs add": ("docs", "add", self.texts[1]),
+        }.get(job, ("import", self.tables[1], "--name", "things"))
+        self.old = self._reset()
+        process, started = self._start()
+        assert process.wait() == 0
+        self.seconds, self.new = time.monotonic() - started, self._state()
+        assert self.new != self.old
+        self._untouched = False
+
+    def interrupt(self, victim, draw):
+        """Returns which state it left."""
+        if not self._untouched:
+            self._reset()
+        process, _ = self._start()
+        time.sleep(draw.uniform(0, self.seconds))
+        if victim == "server":
+            PrivateServer(ServerHome.within(self.site.home)).process().kill()
+        else:
+            process.send_signal(signal.SIGINT if victim == "ctrl-c" else signal.SIGKILL)
+        assert "Traceback" not in (errors := process.communicate()[1]), errors
+        state = self._state()
+        assert state in (self.old, self.new), (state, self.old, self.new)
+        assert process.returncode or state == self.new
+        self._untouched = state == self.old
+        return "old" if self._untouched else "new"
+
+    def _start(self):
+        """Returns once Python has started up."""
+        process = self.site.start(*self.command, program=IN_SMALL_BATCHES)
+        process.stderr.readline()
+        return process, time.monotonic()
+
+    def _reset(self):
+        self.site.clear()
+        with self.site.connect() as kb:
+            if self.job != "import":
+                kb.import_ontology(self.tables[0], name="things")
+                kb.docs.add(self.texts[0], collection="texts")
+                kb.cypher(
+                    "MATCH (n:Concept|Document) WHERE n.id IN ['t5', '5'] CREATE (:Reader)-[:LIKES]->(n)", write=True
+                )
+        return self._state()
+
+    def _state(self):
+        with self.site.connect() as kb:
+            with kb.catalog.writing():  # waits until the server has noticed that the client is gone
+                pass
+            compiled = [(one.concepts, one.relations) for one in kb.sources()], len(kb.docs.list())
+            return compiled, kb.cypher(STATE)[0]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        home = Site(Path(name, "home"))
+        try:
+            for job in JOBS:
+                trial = Trial(home, Path(name), job)
+                for victim in ("client", "server"):
+                    seeded = random.Random(f"{job} {victim}")
+                    print(
+                        job,
+                        victim,
+                        dict(Counter(trial.interrupt(victim, seeded) for _ in range(int(sys.argv[1])))),
+                        flush=True,
+                    )
+        finally:
+            home.stop()
