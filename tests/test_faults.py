@@ -19,7 +19,8 @@ from tests.inputs import DATA
 
 EVERYTHING = """MATCH (n) WHERE NOT n:OntokinStore|OntokinSource
     RETURN [label IN labels(n) WHERE label IN ['Concept', 'Document', 'Profile', 'Reader']], properties(n),
-        COLLECT { MATCH (n)-[r]->(m) RETURN [type(r), m.id, properties(r)] ORDER BY type(r), m.id } ORDER BY n.id, n.source"""
+        COLLECT { MATCH (n)-[r]->(m) RETURN [type(r), m.id, properties(r)] ORDER BY type(r), m.id }
+    ORDER BY n.id, n.source"""
 
 
 @pytest.mark.parametrize("job", JOBS)
@@ -91,8 +92,9 @@ def test_a_backup_moves_everything_to_a_teams_server(site, team, write, tmp_path
         kb.docs.add(BUNDLED / "lessons.jsonl", collection="lessons")
         kb.docs.hierarchy()
         kb.cypher(
-            """MATCH (c:Concept {label: 'harp'}) CREATE (:Reader {id: 'r', born: date('2001-02-03'), at: point({x: 1, y: 2}),
-            seen: [datetime('2024-01-01T10:00[Europe/Oslo]')], waits: duration('P1DT2H'), most: 1.0 / 0})-[:LIKES]->(c)""",
+            """MATCH (c:Concept {label: 'harp'}) CREATE (:Reader {id: 'r', born: date('2001-02-03'),
+            at: point({x: 1, y: 2}), seen: [datetime('2024-01-01T10:00[Europe/Oslo]')],
+            waits: duration('P1DT2H'), most: 1.0 / 0})-[:LIKES]->(c)""",
             write=True,
         )
         site.run("backup", backup)

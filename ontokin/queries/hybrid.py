@@ -36,7 +36,8 @@ def combine(parts: Parts, model: dict[str, float]) -> Floats:
     total = np.full(len(parts["graph"]), -model["bias"], np.float32)
     for name, values in parts.items():
         total -= np.float32(model[name]) * values
-    return np.reciprocal(1 + np.exp(total, out=total), dtype=float)
+    scores: Floats = np.reciprocal(1 + np.exp(total, out=total), dtype=float)
+    return scores
 
 
 def sense_discount(ranks: Ints) -> Floats:
