@@ -33,3 +33,7 @@ class DownloadError(OntokinError):
 
 class StoreError(OntokinError):
     """Neo4j can't be started, reached or used."""
+
+
+class ChangedError(StoreError):
+    """What was being read was replaced meanwhile. Asking again will do."""

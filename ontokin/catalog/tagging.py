@@ -20,6 +20,12 @@ from ontokin.taxonomy.names import Tier
 _ROOT = 0
 _BREAK = re.compile(r"[.!?;:]\s|\n\s*\n")
 _RANK_PENALTY = 0.08  # of a cosine, for each e-fold in a sense's rank
+_POS_PENALTY = 0.25
+# The parts of speech that are likely after an English word.
+_LIKELY_AFTER = {
+    **dict.fromkeys("the a an my your his its our their of in on at for with from into".split(), b"na"),  # noqa: SIM905
+    **dict.fromkeys("i we you he she they will would can could should must may might who".split(), b"vr"),  # noqa: SIM905
+}
 _TEXTS_AT_ONCE = 500
 
 
@@ -128,16 +134,19 @@ class Tagger:
                 if len(meanings) > 1:
                     sentence = bisect_right(starts, start)
                     context = contexts.setdefault(text[starts[sentence - 1] : starts[sentence]], len(contexts))
-                    doubts.append((number, place, context, meanings))
+                    before = text[max(0, start - 8) : start].lower().split() or [""]
+                    doubts.append((number, place, context, _LIKELY_AFTER.get(before[-1]), meanings))
         if doubts:
             vectors = ConceptVectors.of(self._catalog, self._source, self._encoders)
             matrix = vectors.matrix_with(np.array([meaning.concept for *_, meanings in doubts for meaning in meanings]))
             sentences = vectors.encoder.encode(list(contexts))
-            for number, place, context, meanings in doubts:
+            for number, place, context, likely, meanings in doubts:
                 concepts = [meaning.concept for meaning in meanings]
                 fit = matrix[concepts] @ sentences[context] - _RANK_PENALTY * np.log(
                     [max(one.rank, 1) for one in meanings]
                 )
+                if likely:
+                    fit -= [_POS_PENALTY * (pos not in likely) for pos in self._source.index.pos[concepts].tolist()]
                 chosen[number][place] = chosen[number][place]._replace(concept=concepts[int(fit.argmax())])
         return chosen
 

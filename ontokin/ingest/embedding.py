@@ -25,6 +25,7 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
     """Encodes only what has no vector yet, and does so before it takes the writer's lock."""
     source = catalog.source(name)
     index, made = source.index, ConceptVectors(catalog, source, encoders, model)
+    made.adopt(cached.stored(catalog, source.generation, from_store=made.model == source.generation.model))
     matrix = made.matrix_with(np.arange(len(index)))
     with catalog.writing() as (writer, live):
         generation = source.still_in(live)

@@ -98,6 +98,8 @@ def documents(vectors: Floats, listed: Sequence[Listed], stories: Sequence[Story
     row_of = {document.id: row for row, document in enumerate(listed)}
     with _axes(file, 9, 7) as axes:
         axes.scatter(*points.T, color=_FAINT, s=10)
+        for document, point in zip(listed, points, strict=True) if len(listed) <= MOST_LABELS // 2 else ():
+            axes.annotate(_short(document.title or document.id), point, xytext=(4, 4), textcoords="offset points")
         named = [story for story in stories[:_STORIES_NAMED] if len(story.documents) > 1]
         marks = [axes.scatter(*points[[row_of[one] for one in story.documents]].T, s=22) for story in named]
         if named:

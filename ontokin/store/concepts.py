@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
-from ontokin.errors import StoreError
+from ontokin.errors import ChangedError, StoreError
 from ontokin.schema.records import NO_DETAILS, Concept, Edge, Generation, Ontology
 from ontokin.schema.results import Relation
 from ontokin.store.connection import Connection
@@ -103,7 +103,7 @@ def read_one(connection: Connection, generation: Generation, concept_id: str) ->
         [(c)-[r]->(t:Concept) WHERE t.id IS NOT NULL | [type(r), toString(t.id), t.label, r.kind]]"""
     rows = connection.read(query, id=concept_id, source=generation.name)
     if not rows:
-        raise StoreError(f"{concept_id!r} changed while it was being read.", "Run the command again.")
+        raise ChangedError(f"{concept_id!r} changed while it was being read.", "Run the command again.")
     properties, relations = rows[0]
     return Concept.from_properties(properties), [Relation(*row) for row in sorted(relations, key=lambda row: row[:2])]
 

@@ -92,7 +92,7 @@ async def search(request: Request, text: Name, k: Count = 10, source: str = "") 
 async def number(
     request: Request,
     operation: Name,
-    argument: Annotated[list[Name], Query(min_length=1, max_length=100)],
+    argument: Annotated[list[Name], Query(min_length=1, max_length=20)],
     base: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
     logarithmic: bool = False,
     source: str = "",

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from ontokin.schema import results
 from ontokin.service.http import bodies
-from ontokin.service.http.bodies import Count, Name, Text
+from ontokin.service.http.bodies import Count, Name
 from ontokin.service.http.replies import Style, answer
 
 router = APIRouter()
@@ -53,7 +53,7 @@ async def related(request: Request, id: Name, k: Count = 10, collection: str = "
 
 @router.get("/docs/search", response_model=list[results.DocumentMatch])
 async def search(
-    request: Request, text: Text, k: Count = 10, about: str = "", collection: str = "", source: str = ""
+    request: Request, text: Name, k: Count = 10, about: str = "", collection: str = "", source: str = ""
 ) -> Response:
     return await answer(request, lambda kb: kb.docs.search(text, k, about or None, collection or None, source or None))
 

@@ -4,7 +4,7 @@ import { address, area, choice, conceptLink, form, h, joined, link, notes, parts
 import { drawing } from "./graph.js";
 
 const MEASURES = ["hybrid", "wup", "path", "lch", "hso", "resnik", "lin", "jcn", "jaccard", "semspace", "embedding"];
-const CHILDREN_DRAWN = 12;
+const CHILDREN_DRAWN = 8;
 
 function termField(title, name, value) {
   const options = h("datalist", { id: `${name}-options` });
@@ -23,7 +23,7 @@ function termField(title, name, value) {
 }
 
 const node = ({ id, label, number }, source, stressed) =>
-  ({ id, label: label ?? id, detail: number, stressed, href: address("concept", { term: id, source }) });
+  ({ id, label: label ?? id, detail: number?.replace(/^.{4,}(.{30})$/, "…$1"), stressed, href: address("concept", { term: id, source }) });
 
 export async function* search({ text, source }) {
   yield form("search", "Search", termField("Term", "text", text), choice("Source", "source", await sourceNames(), source));

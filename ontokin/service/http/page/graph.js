@@ -8,11 +8,11 @@ const shortened = (text) => (text.length > LONGEST ? `${text.slice(0, LONGEST - 
 export function drawing(title, nodes, edges, direction = "TB") {
   const graph = new dagre.graphlib.Graph().setGraph({ rankdir: direction, nodesep: 16, ranksep: 26, marginx: 4, marginy: 4 });
   const key = new Map(nodes.map((node, place) => [node.id, `n${place}`]));
-  for (const node of nodes) {
+  for (const node of nodes.toReversed()) {
     const width = 24 + Math.max(shortened(node.label).length * 8, shortened(node.detail ?? "").length * 6);
     graph.setNode(key.get(node.id), { width, height: node.detail ? 44 : 30, node });
   }
-  for (const [from, to] of edges) graph.setEdge(key.get(from), key.get(to), {});
+  for (const [from, to] of edges.toReversed()) graph.setEdge(key.get(from), key.get(to), {});
   dagre.layout(graph);
   const line = (edge) => h("polyline", { points: graph.edge(edge).points.map(({ x, y }) => `${x},${y}`).join(" ") });
   const box = ({ x, y, width, height, node }) =>
