@@ -111,9 +111,9 @@ def stocked(*names):
     return kb
 
 
-def abstracts(count, words=130):
-    """Real scientific prose: definitions of the Gene Ontology and HPO, joined in file order."""
-    text = (EMBOSS / "OBO/go.obo").read_text() + (HPO / "hp.obo").read_text()
+def abstracts(count, words=110):
+    """Real scientific prose: definitions of the Gene Ontology, ChEBI and HPO, joined in file order."""
+    text = "".join(path.read_text() for path in (EMBOSS / "OBO/go.obo", EMBOSS / "OBO/chebi.obo", HPO / "hp.obo"))
     terms = re.findall(r'(?m)^name: (.*)\n(?:.+\n)*?def: "(.*)" \[', text)
     found, start = [], 0
     while len(found) < count:

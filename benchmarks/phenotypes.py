@@ -45,8 +45,13 @@ def similarity():
             runs=3,
         )
         report("`resnik`, 500,000 HPO pairs", *times)
-        times = medians(lambda: [kb.rank(query, "omim") for query in queries], rank_by_hpo3, runs=3)
-        report("Rank 8,359 diseases for ten terms", *(seconds / len(queries) for seconds in times))
+        ours = (
+            lambda explain=explain: [kb.rank(one, "omim", explain=explain) for one in queries]
+            for explain in (True, False)
+        )
+        explained, bare, theirs = (seconds / len(queries) for seconds in medians(*ours, rank_by_hpo3, runs=3))
+        report("Rank 8,359 diseases for ten terms, with best matches", explained, theirs)
+        report("Likewise, scores only", bare, theirs)
 
 
 def tagging():

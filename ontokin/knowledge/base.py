@@ -221,11 +221,15 @@ class KnowledgeBase:
         profiles: str | None = None,
         k: int = 10,
         measure: str = "resnik",
+        explain: bool = True,
         **options: Unpack[MeasureOptions],
     ) -> list[results.Ranked]:
-        """Information content comes from the ranked set, unless an option says otherwise."""
+        """Information content comes from the ranked set, unless an option says otherwise.
+
+        Without `explain`, the best matches are left out, which halves the time.
+        """
         opened = open_profiles(self.catalog, profiles)
-        return sets.rank(self._scope_of(opened, options), opened, measures.named(measure), as_list(terms), k)
+        return sets.rank(self._scope_of(opened, options), opened, measures.named(measure), as_list(terms), k, explain)
 
     def compare_sets(
         self,

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 
 from ontokin.catalog import lookup
 from ontokin.catalog.sources import OpenSource
 from ontokin.errors import BadInputError
-from ontokin.taxonomy.ragged import Flags, Floats, Ints, Ragged, batches, offsets_of
+from ontokin.taxonomy.ragged import Flags, Floats, Ints, Locator, Ragged, batches, offsets_of
 
 Parts = dict[str, Floats]
 UNKNOWN = -1
@@ -47,7 +46,7 @@ class Terms:
         index = self.source.index
         if len(terms) * _WORTH_A_DICTIONARY < self.size:
             return np.array([self.code(term) for term in terms], np.int64)
-        codes = np.fromiter(map(index.positions.get, terms, repeat(UNKNOWN)), np.int64, len(terms))
+        codes = self.source.remember(Locator, lambda: Locator(index.ids.tolist())).find(terms)
         others = np.flatnonzero(codes == UNKNOWN)
         codes = index.current.take(codes).astype(np.int64)
         codes[others] = [self.code(terms[place]) for place in others.tolist()]

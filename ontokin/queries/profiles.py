@@ -1,6 +1,7 @@
 """Comparing sets of concepts by their best-match average, and ranking a profile set against a query."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -29,7 +30,9 @@ def listing(catalog: Catalog) -> list[ProfileSet]:
     ]
 
 
-def rank(scope: Scope, profiles: Opened[Profiles], measure: Measure, terms: Sequence[str], k: int) -> list[Ranked]:
+def rank(
+    scope: Scope, profiles: Opened[Profiles], measure: Measure, terms: Sequence[str], k: int, explain: bool
+) -> list[Ranked]:
     check_count(k)
     query, members = _concepts(scope, terms, profiles), members_in(profiles, scope.source)
     if measure.name == "resnik":
@@ -40,10 +43,11 @@ def rank(scope: Scope, profiles: Opened[Profiles], measure: Measure, terms: Sequ
     back = _per_profile(np.add, to_query.take(members.values), members) / np.maximum(sizes, 1)
     scores = (sums / len(query) + back) / 2
     best = top(scores, k)
-    matches = _best_matches(scope, measure, query, [members[profile] for profile in best[:EXPLAINED].tolist()])
+    explained = [members[profile] for profile in best[: EXPLAINED * explain].tolist()]
+    matches = _best_matches(scope, measure, query, explained) if explained else []
     ids, labels = profiles.index.ids, profiles.index.labels
     return [
-        Ranked(ids[profile], labels[profile], score, matches[place] if place < EXPLAINED else [])
+        Ranked(ids[profile], labels[profile], score, matches[place] if place < len(matches) else [])
         for place, (profile, score) in enumerate(zip(best.tolist(), scores[best].tolist(), strict=True))
     ]
 
@@ -112,12 +116,13 @@ def _best_matches(scope: Scope, measure: Measure, query: Ints, sets: list[Ints])
     used, columns = np.unique(others, return_inverse=True)
     scores = measure.of_concepts(Aligned(scope, np.repeat(query, len(used)), np.tile(used, len(query))))[0]
     table, index = scores.reshape(len(query), -1)[:, columns], scope.index
-    names = [(index.ids[concept], index.labels[concept]) for concept in query.tolist()]
+    name_of = cache(lambda concept: (index.ids[concept], index.labels[concept]))
+    names = list(map(name_of, query.tolist()))
     found = []
     for start, stop in pairwise(np.cumsum([0, *map(len, sets)]).tolist()):
         part = table[:, start:stop]
         best = (
             zip(names, others[start + part.argmax(1)].tolist(), part.max(1).tolist(), strict=True) if part.size else ()
         )
-        found.append([BestMatch(*name, index.ids[match], index.labels[match], score) for name, match, score in best])
+        found.append([BestMatch(*name, *name_of(match), score) for name, match, score in best])
     return found

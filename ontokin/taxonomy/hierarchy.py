@@ -65,7 +65,12 @@ class Hierarchy:
         return self.lineage[self.leader[concept]] >> UP_BITS
 
     def ancestor_counts(self, concepts: Ints) -> Ints:
-        return self.lineage.lengths(self.leader[concepts])
+        return self._extents[1].take(concepts)
+
+    @cached_property
+    def _extents(self) -> tuple[Ints, Ints]:
+        """Where each concept's lineage starts, and its length. Narrow, to stay in the processor's cache."""
+        return self.lineage.offsets[self.leader].astype(np.int32), self.lineage.lengths(self.leader).astype(np.int32)
 
     def under(self, tops: Ints) -> Flags:
         """Which concepts are among `tops` or descend from one."""
@@ -78,10 +83,10 @@ class Hierarchy:
         return found
 
     def shared(self, left: Ints, right: Ints) -> Shared:
-        rows = self.leader.take(np.concatenate([left, right]))
-        lengths = self.lineage.lengths(rows)
-        entries = self.lineage.values.take(spans(self.lineage.offsets.take(rows), lengths))
-        entries += np.repeat(np.tile(np.arange(len(left)) << OWNER_SHIFT, 2), lengths)
+        concepts = np.concatenate([left, right])
+        starts, lengths = (column.take(concepts).astype(np.int64) for column in self._extents)
+        entries = self.lineage.values.take(spans(starts, lengths))
+        entries += np.repeat(np.arange(len(concepts)) % len(left) << OWNER_SHIFT, lengths)
         entries.sort()
         twins = np.flatnonzero((entries[1:] ^ entries[:-1]) <= UP_MASK)
         first, second = entries.take(twins), entries[1:].take(twins)

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ def first_maxima(values: Floats, starts: Ints) -> Ints:
 
 def batches(costs: Ints, budget: int) -> Iterable[slice]:
     """Consecutive slices that each cost about `budget`."""
-    ends = run_starts(np.cumsum(costs) // budget).tolist()
+    ends = run_starts(np.cumsum(costs) // budget).tolist() if len(costs) != 1 else [0]
     return (slice(start, stop) for start, stop in pairwise([*ends, len(costs)]))
 
 
@@ -122,7 +123,13 @@ class Texts:
         return len(self.offsets) - 1
 
     def __getitem__(self, position: int) -> str:
-        return self.utf8[self.offsets[position] : self.offsets[position + 1]].tobytes().decode()
+        offsets, utf8 = self._views
+        return str(utf8[offsets[position] : offsets[position + 1]], "utf-8")
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        """Several times quicker than arrays to index one by one."""
+        return self.offsets.data.cast("B").cast("q"), self.utf8.data
 
     def find(self, text: str) -> int | None:
         """The texts must be sorted."""
@@ -132,3 +139,29 @@ class Texts:
     def tolist(self) -> list[str]:
         data = self.utf8.tobytes()
         return [data[start:stop].decode() for start, stop in pairwise(self.offsets.tolist())]
+
+
+class Locator:
+    """Finds many strings at once, by Python's own 64-bit hashes of them."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._hashes = np.append(np.fromiter(map(hash, texts), np.int64, len(texts)), -1)  # no hash is -1
+        self._tables: list[Ints] = []
+        waiting = np.arange(len(texts), dtype=np.int32)
+        while len(waiting):  # each table takes those that collided in the last
+            self._tables.append(table := np.full(8 * len(waiting) + 1, -1, np.int32))
+            table[slots := self._hashes[waiting] % len(table)] = waiting
+            waiting = waiting[table[slots] != waiting]
+
+    def find(self, texts: Sequence[str]) -> Ints:
+        """-1 for one that is absent."""
+        # Slicing touches its strings in a tight loop, which brings them into the cache side by side.
+        fetched = chain.from_iterable(texts[start : start + 512] for start in range(0, len(texts), 512))
+        hashes = np.fromiter(map(hash, fetched), np.int64, len(texts))
+        found, waiting = np.full(len(texts), -1), np.arange(len(texts))
+        for table in self._tables:
+            found[waiting] = candidates = table.take(hashes - hashes // len(table) * len(table))
+            missed = np.flatnonzero(self._hashes.take(candidates) != hashes)
+            waiting, hashes = waiting[missed], hashes[missed]
+        found[waiting] = -1
+        return found
