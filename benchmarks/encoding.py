@@ -23,7 +23,9 @@ def throughput():
 
     kb, peer = ontokin.connect(home=FOLDER / "bare"), SentenceTransformer(DEFAULT_MODEL)
     sentences = read_pairs(SHARED / "data/sentences/stsb_en_dev.tsv")["a"]
-    for kind, texts in (("sentences", sentences), ("abstracts", [one["text"] for one in abstracts(150, 80)])):
+    # Within the window, since the peer cuts off what is past it.
+    fitting = [one["text"] for one in abstracts(150, 80) if len(peer.tokenizer(one["text"]).input_ids) <= 256]
+    for kind, texts in (("sentences", sentences), ("abstracts", fitting)):
         times = medians(lambda texts=texts: kb.encode(texts), lambda texts=texts: peer.encode(texts), runs=2)
         cosines = (kb.encode(texts) * peer.encode(texts, normalize_embeddings=True)).sum(1)
         report(

@@ -61,8 +61,8 @@ def hpo():
     try:
         with site.connect() as kb:
             kb.cypher("CREATE CONSTRAINT n10s_unique_uri FOR (r:Resource) REQUIRE r.uri IS UNIQUE", write=True)
-            for turn in range(3):
-                for name, run in list(runs.items())[: 3 if turn else 2]:  # the first turn warms the server
+            for turn in range(5):
+                for name, run in list(runs.items())[: 2 if turn < 3 else 3]:  # the first turns warm the server
                     kb.cypher("CALL n10s.graphconfig.init({handleMultival: 'ARRAY'})", write=True)
                     times[name].append(timed(run))
                     site.clear()

@@ -37,7 +37,7 @@ def sts(name):
 
 @pytest.mark.parametrize("model", [DEFAULT_MODEL, MULTILINGUAL_MODEL, "sentence-transformers/all-MiniLM-L12-v2"])
 def test_vectors_agree_with_sentence_transformers(bare, peer, model):
-    texts = read_pairs(sts("stsb_en_dev.tsv"))["a"][::10]
+    texts = [*read_pairs(sts("stsb_en_dev.tsv"))["a"][::10], "way", "overall", "here"]
     assert (bare.encode(texts, model) * peer(model).encode(texts, normalize_embeddings=True)).sum(1).min() > 0.99
 
 

@@ -36,6 +36,8 @@ def find(source: OpenSource, term: str) -> Senses | None:
     index, term = source.index, term.strip()
     if (exact := index.ids.find(term)) is None and ":" in term:
         exact = _by_iri(source, term.strip("<>"))
+    if exact is not None and not index.obsolete[exact] and index.ids[exact] == term:
+        return Senses([exact], [1])
     if exact is not None:
         return _senses(index, term, [Name(Tier.ID, 1, exact)])
     names = index.names.find(term)
@@ -83,7 +85,7 @@ def named_or_all(catalog: Catalog, name: str | None) -> list[OpenSource]:
 def unknown_term(sources: Sequence[OpenSource], term: str) -> UnknownTermError:
     from rapidfuzz import fuzz, process
 
-    choices = [name for source in sources for name in source.index.names.keys.tolist()]
+    choices = [name for source in sources for name in source.remember("names", source.index.names.keys.tolist)]
     close = process.extract(fold(term)[:200], choices, scorer=fuzz.ratio, limit=40, score_cutoff=65)
     guesses = [_as_written(sources, name) for name in dict.fromkeys(name for name, _, _ in close)][:5]
     remedy = f"Did you mean: {', '.join(guesses)}?" if guesses else "Look for it with `ontokin search TEXT`."

@@ -90,11 +90,12 @@ class Catalog:
                 self._turn.release()
         return self._listing[1].holding(holding)
 
-    def at_hand(self) -> bool:
-        """Whether every source can be had without waiting."""
+    def at_hand(self, name: str | None) -> bool:
+        """Whether this source, or with no name every source, can be had without waiting."""
         stamp, live = self._listing
-        held = (self._open.get(generation.token) for generation in live.holding(Holding.SOURCE).values())
-        return self._looked_lately() and all(one and one.seal.stamp == stamp for one in held)
+        sources = (one for one in live.holding(Holding.SOURCE).values() if name in (None, one.name))
+        held = [self._open.get(generation.token) for generation in sources]
+        return self._looked_lately() and bool(held) and all(one and one.seal.stamp == stamp for one in held)
 
     def look_again(self) -> None:
         self._looked_at = -math.inf

@@ -42,37 +42,45 @@ class _Meaning(NamedTuple):
     tier: int
     rank: int
     concept: int
-    name: str
-    capitals: bool
 
 
 class _Trie:
     def __init__(self, index: Index, lemma: Callable[[str], str]) -> None:
         self.steps: dict[tuple[int, str], int] = {}
-        self.meanings: dict[int, list[_Meaning]] = {}
-        names = index.names
-        usable = (names.tiers != Tier.ID) & ~index.obsolete[names.concepts]
-        columns = (names.tiers, names.ranks, names.concepts, names.capitals, index.pos[names.concepts], usable)
-        for name, tier, rank, concept, capitals, pos, use in zip(
-            names.keys.tolist(), *(one.tolist() for one in columns), strict=True
-        ):
-            words = lower_words(name) if use else []
-            if words and (
-                capitals
-                or not all(word in STOP_WORDS or word.isdigit() or (word.isascii() and len(word) < 2) for word in words)
-            ):
-                self._add(
-                    words, _Meaning(tier == Tier.INFLECTION, Tier.LABEL if pos else tier, rank, concept, name, capitals)
-                )
-                if not pos and not capitals and (lemmas := list(map(lemma, words))) != words:
-                    self._add(lemmas, _Meaning(True, tier, rank, concept, name, capitals))
+        self._index, self._rows = index, dict[int, list[int]]()  # by node: rows of the names, inverted for lemmas
+        self.meanings = cache(self._meanings)
+        names, keys = index.names, index.names.keys.tolist()
+        rows = np.flatnonzero((names.tiers != Tier.ID) & ~index.obsolete[names.concepts])
+        fixed = (names.capitals | (index.pos[names.concepts] > 0))[rows]  # acronyms, and a wordnet's base forms
+        for row, capitals, is_fixed in zip(rows.tolist(), names.capitals[rows].tolist(), fixed.tolist(), strict=True):
+            words = lower_words(keys[row])
+            if words and (capitals or len(words) > 3 or any(map(_says_something, words))):
+                self._add(words, row)
+                if not is_fixed and (lemmas := list(map(lemma, words))) != words:
+                    self._add(lemmas, ~row)
+        self.named = self._rows.keys()
         self.openers = frozenset(word for node, word in self.steps if node == _ROOT)
 
-    def _add(self, words: list[str], meaning: _Meaning) -> None:
+    def _add(self, words: list[str], row: int) -> None:
         node, steps = _ROOT, self.steps
         for word in words:
             node = steps.setdefault((node, word), len(steps) + 1)
-        self.meanings.setdefault(node, []).append(meaning)
+        self._rows.setdefault(node, []).append(row)
+
+    def _meanings(self, nodes: tuple[tuple[int, bool], ...], capitals: bool, broken: bool) -> list[_Meaning]:
+        """The best tier's. An acronym must be in capitals, and a name cross a sentence's end only if it is written so."""
+        names, found = self._index.names, []
+        for node, bent in nodes:
+            for signed in self._rows.get(node, ()):
+                row = max(signed, ~signed)
+                if (capitals or not names.capitals[row]) and (not broken or _BREAK.search(names.keys[row])):
+                    tier, concept = names.tiers.item(row), names.concepts.item(row)
+                    inflected = bent or signed < 0 or tier == Tier.INFLECTION
+                    found.append(
+                        _Meaning(inflected, 0 if self._index.pos[concept] else tier, names.ranks.item(row), concept)
+                    )
+        found.sort()
+        return sorted({one.concept: one for one in reversed(found) if one[:2] == found[0][:2]}.values())
 
 
 class Tagger:
@@ -95,29 +103,27 @@ class Tagger:
         pieces = _splitter(pattern_for(text)).split(text)  # gap, word, gap, ...
         words = list(map(str.lower if text.isascii() else _folded, pieces[1::2]))
         lemmas, openers, ends, free = list(map(lemma, words)), trie.openers, list(accumulate(map(len, pieces))), 0
+        steps, named = trie.steps, trie.named
         for first in [place for place, word in enumerate(words) if word in openers or lemmas[place] in openers]:
             if first < free:
                 continue
-            reached, found = [(_ROOT, False)], []
-            for last in range(first, len(words)):
-                ways = ((words[last], False), (lemmas[last], True))[: 1 + (lemmas[last] != words[last])]
-                reached = [
-                    (on, bent or bend)
-                    for node, bent in reached
-                    for word, bend in ways
-                    if (on := trie.steps.get((node, word)))
-                ]
-                if not reached:
-                    break
-                found.append((last, reached))
+            reached: list[tuple[int, bool]] = [(_ROOT, False)]
+            found, last = [], first
+            while reached and last < len(words):
+                word, base, before, reached = words[last], lemmas[last], reached, []
+                for node, bent in before:
+                    if following := steps.get((node, word)):
+                        reached.append((following, bent))
+                    if base != word and (following := steps.get((node, base))):
+                        reached.append((following, True))
+                if reached and (len(reached) > 1 or reached[0][0] in named):
+                    found.append((last, tuple(reached)))
+                last += 1
             for last, nodes in reversed(found):
-                meanings = [
-                    one._replace(inflected=True) if bent else one
-                    for node, bent in nodes
-                    for one in trie.meanings.get(node, ())
-                ]
-                if meanings and (fitting := _fitting(meanings, text[ends[2 * first] : ends[2 * last + 1]])):
-                    yield ends[2 * first], ends[2 * last + 1], fitting
+                start, end = ends[2 * first], ends[2 * last + 1]
+                capitals, broken = text[start:end].removesuffix("s").isupper(), bool(_BREAK.search(text, start, end))
+                if meanings := trie.meanings(nodes, capitals, broken):
+                    yield start, end, meanings
                     free = last + 1
                     break
 
@@ -151,14 +157,8 @@ class Tagger:
         return chosen
 
 
-def _fitting(meanings: list[_Meaning], written: str) -> list[_Meaning]:
-    """An acronym must be in capitals, and a name may cross a sentence's end only if it is written that way."""
-    capitals, broken = written.removesuffix("s").isupper(), _BREAK.search(written)
-    fitting = sorted(
-        one for one in meanings if (capitals or not one.capitals) and (not broken or _BREAK.search(one.name))
-    )
-    best = {one.concept: one for one in reversed(fitting) if one[:2] == fitting[0][:2]}
-    return sorted(best.values())
+def _says_something(word: str) -> bool:
+    return word not in STOP_WORDS and not word.isdigit() and (len(word) > 1 or not word.isascii())
 
 
 @cache

@@ -56,8 +56,8 @@ def load(
         old = live.get((Holding.SOURCE, name))
         new = live.begin(Holding.SOURCE, name, origin=list(origin), conventions=ontology.conventions)
         new.english = _is_english(ontology)
+        compiling = pool.submit(Index.build, outline)  # while the server is busy
         element_ids = _stage_nodes(writer, new, outline, ontology)
-        compiling = pool.submit(Index.build, outline)  # while the server is busy with the edges
         with catalog.progress.step("Writing relations", len(ontology.edges)) as advance:
             by_id = {concept.id: element for concept, element in zip(outline.concepts, element_ids, strict=True)}
             edges = (

@@ -1,12 +1,14 @@
 """Which language a text is in. In doubt, English: a name or a formula mustn't send a text to another model."""
 
 import re
+from functools import cache
 
 from ontokin.language.words import frequencies, lower_words
 
 ENGLISH = "en"
 _SAMPLE = 600
 _NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+_GRAMMAR = frozenset({"the", "and", "that", "which", "with", "from", "this", "having", "any", "by", "its", "it"})
 _FAMILIAR = 2e-6
 _CLEAR_LEAD = 8.0  # in log-probability
 
@@ -14,9 +16,10 @@ _CLEAR_LEAD = 8.0  # in log-probability
 def language_of(text: str) -> str:
     middle = max(0, len(text) // 2 - _SAMPLE // 2)
     text = text[middle : middle + _SAMPLE]
-    words = [word for word in lower_words(text) if word.isalpha() or not word.isascii()]
+    words = [word for word in lower_words(text) if not word[0].isdigit()]
     other_script = not text.isascii() and len(_NOT_LATIN.findall(text)) * 3 > sum(map(len, words)) > 0
-    if not other_script and (len(words) < 3 or _share_known(words, ENGLISH) >= 0.75):
+    grammatical = sum(map(_GRAMMAR.__contains__, words)) >= max(3, len(words) / 20)  # for jargon
+    if not other_script and (len(words) < 3 or grammatical or _share_known(words, ENGLISH) >= 0.75):
         return ENGLISH
     import py3langid
 
@@ -38,5 +41,9 @@ def language_of(text: str) -> str:
 
 
 def _share_known(words: list[str], language: str) -> float:
-    known = frequencies(language)
-    return sum(known.get(word, 0) > _FAMILIAR for word in words) / len(words)
+    return sum(map(_familiar(language).__contains__, words)) / len(words)
+
+
+@cache
+def _familiar(language: str) -> frozenset[str]:
+    return frozenset(word for word, frequency in frequencies(language).items() if frequency > _FAMILIAR)

@@ -13,6 +13,11 @@ from ontokin.progress import Progress
 from ontokin.settings import cache_folder
 
 _LAYOUT = 1
+# Shows how large the model's channels get. Changing it changes every vector a little.
+_SAMPLE = (
+    "On 3 March, heavy rain closed the roads near Lyon. Why didn't anyone warn us? Well, the forecast was wrong! "
+    "A neuron is a cell that carries signals; its membrane (about 5 nm thick) holds proteins. She plays the violin."
+)
 _FILES = ("tokenizer.json", "graph.onnx", "words.npy", "positions.npy")
 
 
@@ -63,6 +68,7 @@ def is_ready(name: str) -> bool:
 def _prepare(name: str, folder: Path) -> None:
     from filelock import FileLock
     from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
 
     from ontokin.language import bert_graph
 
@@ -72,15 +78,19 @@ def _prepare(name: str, folder: Path) -> None:
             return
         config = json.loads(_fetch(name, "config.json").read_bytes())
         weights = load_file(_fetch(name, "model.safetensors"))
+        vocabulary, words = _fetch(name, "tokenizer.json"), weights["embeddings.word_embeddings.weight"]
+        first_segment = weights["embeddings.token_type_embeddings.weight"][0]
+        positions = weights["embeddings.position_embeddings.weight"] + first_segment
+        tokenizer = Tokenizer.from_file(str(vocabulary))
+        tokenizer.no_padding()
+        tokens = tokenizer.encode(_SAMPLE).ids
         with replacing(folder / "tokenizer.json") as file:
-            file.write(_fetch(name, "tokenizer.json").read_bytes())
+            file.write(vocabulary.read_bytes())
         with replacing(folder / "graph.onnx") as file:
-            file.write(bert_graph.build(weights, config))
-        with replacing(folder / "words.npy") as file:
-            np.save(file, weights["embeddings.word_embeddings.weight"])
-        with replacing(folder / "positions.npy") as file:
-            first_segment = weights["embeddings.token_type_embeddings.weight"][0]
-            np.save(file, weights["embeddings.position_embeddings.weight"] + first_segment)
+            file.write(bert_graph.build(weights, config, (words[tokens] + positions[: len(tokens)])[None]))
+        for title, table in (("words.npy", words), ("positions.npy", positions)):
+            with replacing(folder / title) as file:
+                np.save(file, table)
         replace_text(folder / "ready", _fingerprint(folder))
 
 

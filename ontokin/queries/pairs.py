@@ -30,17 +30,17 @@ class Terms:
     def code(self, term: str) -> int:
         if not isinstance(term, str) or term not in self._codes:
             senses = lookup.find(self.source, term)
-            if senses is None:
-                self._codes[term] = UNKNOWN
-            elif senses.word is None and len(senses.concepts) == 1:
-                self._codes[term] = senses.concepts[0]
-            else:  # spellings of one word share a code
-                key = senses.word, *senses.concepts
-                if key not in self._word_codes:
-                    self._word_codes[key] = self.size + len(self.found)
-                    self.found.append(senses)
-                self._codes[term] = self._word_codes[key]
+            self._codes[term] = UNKNOWN if senses is None else self.code_of(senses)
         return self._codes[term]
+
+    def code_of(self, senses: lookup.Senses) -> int:
+        """Spellings of one word share a code."""
+        if senses.word is None and len(senses.concepts) == 1:
+            return senses.concepts[0]
+        if (key := (senses.word, *senses.concepts)) not in self._word_codes:
+            self._word_codes[key] = self.size + len(self.found)
+            self.found.append(senses)
+        return self._word_codes[key]
 
     def codes(self, terms: Sequence[str]) -> Ints:
         index = self.source.index

@@ -19,10 +19,11 @@ MAX_MATRIX_TERMS = 20_000
 
 def explain(scope: Scope, measure: Measure, a: str, b: str) -> Similarity:
     index, hierarchy = scope.index, scope.hierarchy
-    scored = measure.score(scope, Pairs.of(scope.source, [a], [b]))
+    terms, meant = Terms(scope.source), [lookup.resolve(scope.source, term) for term in (a, b)]
+    scored = measure.score(scope, Pairs(terms, *(np.array([terms.code_of(senses)]) for senses in meant)))
     left, right, score = int(scored.left[0]), int(scored.right[0]), float(scored.scores[0])
     parts = {name: float(values[0]) for name, values in scored.parts.items()} or {measure.name: score}
-    notes = [*_notes_on(scope, a, left), *_notes_on(scope, b, right)]
+    notes = [*_notes_on(scope, a, meant[0], left), *_notes_on(scope, b, meant[1], right)]
     ancestor, distance = best_ancestor(measure.ancestor_value, scope.taxonomy, left, right)
     way = []
     if ancestor == NO_ANCESTOR:
@@ -33,20 +34,21 @@ def explain(scope: Scope, measure: Measure, a: str, b: str) -> Similarity:
         if measure.needs_ancestor:
             parts |= {"distance": distance, "ancestor_depth": int(hierarchy.depth[ancestor])}
     if measure.name in ("resnik", "lin", "jcn"):
-        shown = {"ic_a": left, "ic_b": right} | ({"ic_ancestor": ancestor} if way else {})
-        parts |= {name: float(scope.taxonomy.ic[concept]) for name, concept in shown.items()}
+        informed = {"ic_a": left, "ic_b": right} | ({"ic_ancestor": ancestor} if way else {})
+        parts |= {name: float(scope.taxonomy.ic[concept]) for name, concept in informed.items()}
         notes.append(f"Information content is -ln of the share of {_counted(scope)} at or under a concept.")
     elif measure.name == "hso" or (measure.name == "hybrid" and not way):  # these also follow sideways links
         way = network(scope).way(left, right)
     if parts.get("opposite"):
         notes.append("The graph has them as opposites, which lowers the score.")
+    shown = {concept: index.term(concept) for concept in {left, right, *way}}
     return Similarity(
-        a=index.term(left),
-        b=index.term(right),
+        a=shown[left],
+        b=shown[right],
         measure=measure.name,
         score=score,
-        ancestor=index.term(ancestor) if ancestor in way else None,
-        path=[index.term(concept) for concept in way],
+        ancestor=shown[ancestor] if ancestor in way else None,
+        path=[shown[concept] for concept in way],
         parts=parts,
         source=scope.source.name,
         notes=list(dict.fromkeys(notes)),
@@ -93,8 +95,7 @@ def _counted(scope: Scope) -> str:
     return "all concepts" if scope.ic in (None, GRAPH) else f"the profiles of {scope.ic} that hold a term"
 
 
-def _notes_on(scope: Scope, term: str, chosen: int) -> list[str]:
-    senses = lookup.resolve(scope.source, term)
+def _notes_on(scope: Scope, term: str, senses: lookup.Senses, chosen: int) -> list[str]:
     notes = [senses.note] if senses.note else []
     if len(senses.concepts) > 1:
         notes.append(f"Of {len(senses.concepts)} senses of {term!r}, {scope.index.ids[chosen]} fits best.")

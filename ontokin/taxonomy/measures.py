@@ -13,7 +13,7 @@ from ontokin.taxonomy.hierarchy import Hierarchy, Shared
 from ontokin.taxonomy.ragged import Floats, Ints, batches
 
 NO_ANCESTOR = -1
-_ENTRIES_AT_ONCE = 1 << 17  # stays in the processor's cache
+_ENTRIES_AT_ONCE = 1 << 16  # stays in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,8 @@ def jaccard(taxonomy: Taxonomy, shared: Shared) -> Floats:
 def best_scores(value: AncestorValue, taxonomy: Taxonomy, left: Ints, right: Ints) -> Floats:
     """0 for a pair with no common ancestor."""
     hierarchy, scores = taxonomy.hierarchy, np.zeros(len(left))
-    for part in batches(hierarchy.ancestor_counts(left) + hierarchy.ancestor_counts(right), _ENTRIES_AT_ONCE):
+    costs = hierarchy.ancestor_counts(left) + hierarchy.ancestor_counts(right)
+    for part in batches(costs, _ENTRIES_AT_ONCE):
         shared = hierarchy.shared(left[part], right[part])
         np.maximum.at(scores[part], shared.pair, value(taxonomy, shared))
     return scores

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from ontokin.errors import OntokinError
@@ -41,6 +42,7 @@ def create() -> FastAPI:
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_exception_handler(OntokinError, replies.explain_error)
     app.add_exception_handler(RequestValidationError, replies.explain_invalid)
+    app.add_exception_handler(ValidationError, replies.explain_invalid)
     app.add_exception_handler(HTTPException, replies.explain_status)
     app.add_middleware(Guard)
     return app

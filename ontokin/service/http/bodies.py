@@ -24,6 +24,15 @@ class Measured(Body):
     ic: Name | None = None
 
 
+class TwoTerms(BaseModel):
+    a: Name
+    b: Name
+    measure: Measure = "hybrid"
+    source: str = ""
+    via: str = ""
+    ic: str = ""
+
+
 class Pair(Body):
     a: Annotated[str, Field(max_length=limits.TERM_CHARACTERS)]
     b: Annotated[str, Field(max_length=limits.TERM_CHARACTERS)]
@@ -119,3 +128,15 @@ class Health:
 
 def sides(pairs: Any) -> tuple[list[str], list[str]]:
     return [pair.a for pair in pairs], [pair.b for pair in pairs]
+
+
+def as_query(model: type[BaseModel]) -> dict[str, Any]:
+    """The model's fields as OpenAPI's query parameters."""
+    schema = model.model_json_schema()
+    fields = schema["properties"].items()
+    return {
+        "parameters": [
+            {"name": name, "in": "query", "required": name in schema["required"], "schema": field}
+            for name, field in fields
+        ]
+    }

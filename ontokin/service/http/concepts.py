@@ -1,6 +1,7 @@
 """Routes for concepts, numbers, profiles and Cypher."""
 
 from typing import Annotated
+from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -15,17 +16,20 @@ router = APIRouter()
 _INSTANT = frozenset({"path", "wup", "lch", "jaccard"})
 
 
-@router.get("/similarity", response_model=results.Similarity)
-async def similarity(
-    request: Request, a: Name, b: Name, measure: Measure = "hybrid", source: str = "", via: str = "", ic: str = ""
-) -> Response:
+@router.get("/similarity", response_model=results.Similarity, openapi_extra=bodies.as_query(bodies.TwoTerms))
+async def similarity(request: Request) -> Response:
     """As `sim`. `via` takes relations with commas between."""
+    # FastAPI would take as long to read the parameters one by one as the answer takes.
+    asked = bodies.TwoTerms.model_validate(dict(parse_qsl(request.scope["query_string"].decode(errors="replace"))))
 
     def ask(kb: KnowledgeBase) -> results.Similarity:
-        return kb.similarity(a, b, measure, source or None, via=via or (), ic=ic or None)
+        return kb.similarity(
+            asked.a, asked.b, asked.measure, asked.source or None, via=asked.via or (), ic=asked.ic or None
+        )
 
-    if measure in _INSTANT and not via and not ic and request.app.state.kb.catalog.at_hand():
-        return reply(ask(request.app.state.kb))  # quicker than handing it to a thread
+    kb = request.app.state.kb
+    if asked.measure in _INSTANT and not asked.via and not asked.ic and kb.catalog.at_hand(asked.source or None):
+        return reply(ask(kb))  # quicker than handing it to a thread
     return await answer(request, ask)
 
 
