@@ -53,9 +53,7 @@ def hundred_thousand():
         )
         exact = [np.argsort(-collection.matrix @ collection.matrix[one])[1:11] for one in asked]
         found = [np.isin(best, links.other[links.one == one]) for one, best in zip(asked, exact, strict=True)]
-        print(
-            f"The candidates for stories hold {np.mean(found):.2f} of the exact ten nearest, and {np.mean(found, 0)[0]:.2f} of the nearest."
-        )
+        print(f"Recall of the candidates for stories: {np.mean(found):.2f} at 10, {np.mean(found, 0)[0]:.2f} at 1")
 
 
 JOBS = (hierarchy, hundred_thousand)

@@ -58,7 +58,8 @@ def tagging():
     texts, names = FOLDER / "abstracts.txt", FOLDER / "names.tsv"
     with stocked("hp") as kb:
         rows = kb.cypher(
-            "MATCH (c:Concept {source: 'hp'}) WHERE c.obsolete IS NULL UNWIND [c.label] + c.synonyms AS n RETURN c.id, n"
+            "MATCH (c:Concept {source: 'hp'}) WHERE c.obsolete IS NULL"
+            " UNWIND [c.label] + c.synonyms AS n RETURN c.id, n"
         )
     names.write_text("".join(f"{row['c.id']}\t{row['n']}\n" for row in rows))
     for count in (10, 10_000):

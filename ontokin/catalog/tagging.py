@@ -68,7 +68,7 @@ class _Trie:
         self._rows.setdefault(node, []).append(row)
 
     def _meanings(self, nodes: tuple[tuple[int, bool], ...], capitals: bool, broken: bool) -> list[_Meaning]:
-        """The best tier's. An acronym must be in capitals, and a name cross a sentence's end only if it is written so."""
+        """The best tier's. An acronym must be in capitals, and only a name with a full stop may cross one."""
         names, found = self._index.names, []
         for node, bent in nodes:
             for signed in self._rows.get(node, ()):
