@@ -14,6 +14,9 @@ def main() -> None:
 
     gc.freeze()
     gc.enable()
+    if any("\udc80" <= character <= "\udcff" for argument in sys.argv[1:] for character in argument):
+        sys.exit("Error: An argument isn't valid UTF-8.\nCheck the terminal's encoding, or rename the file.")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="ontokin")
     except OntokinError as error:

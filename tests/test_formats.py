@@ -174,6 +174,7 @@ def test_wordnet_as_a_zip_equals_nltk(write, nltk_wordnet):
         "id,parent,label\n1,,animal\n2,1,dog\n",
         "My animals\n\nLabel;ID;Parent ID\nanimal;1;\n;;\ndog;2;1\n",
         'id\tparent\tname\r\n1\t1\t"animal"\r\n2\t1.0\t dog \r\n',
+        "```\nid,parent,label\n1,,animal\n2,ANIMAL,dog\n```\n",
         "id, parent, label,\n1,NULL,animal,\n2,1,dog,\n2,1,dog,",
     ],
 )

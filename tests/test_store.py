@@ -105,6 +105,8 @@ def test_a_failed_import_leaves_the_old_source(animals, write):
     chain = "id,parent\n" + "".join(f"{level + 1},{level}\n" for level in range(1100))
     with pytest.raises(LimitError, match="levels deep"):
         animals.import_ontology(write("chain.csv", chain), name="animals")
+    with pytest.raises(LimitError, match="over 1,000 characters"):
+        animals.import_ontology(write("long.csv", f"id,parent\n{'x' * 9000},\n"), name="animals")
     with pytest.raises(BadInputError, match="shares no concept"):
         animals.import_ontology(write("other/animals.csv", "id,parent\nx,\n"))
     assert stored(animals, "animals") == before

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -15,6 +16,7 @@ from ontokin.files.paths import PathLike
 Columns = Mapping[str, Collection[str]]  # each name, with the other spellings that it may have
 _SEPARATORS = "\t,;|"
 _LINES_ABOVE_HEADER = 50
+_BLANK = " \t\xa0`"  # a pasted table may end in Markdown's fence
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -100,7 +102,7 @@ def _read_under(header: Header, file: Input, text: str, used: Collection[str], k
     for line, row in _rows(file, text, header):
         if titles is None:
             titles = row
-        elif row != titles and "".join(row).strip():
+        elif row != titles and "".join(row).strip(_BLANK):
             if len(row) != width:
                 if "".join(row[width:]).strip():
                     remedy = f"Put quotes around a cell that holds {header.separator!r}."
@@ -108,6 +110,8 @@ def _read_under(header: Header, file: Input, text: str, used: Collection[str], k
                 row = (row + [""] * width)[:width]
             cells += row
             lines.append(line)
+    if not text.isascii() or "\0" in text:
+        cells = [unicodedata.normalize("NFC", cell).replace("\0", "") for cell in cells]
     columns = {name: list(map(str.strip, cells[place::width])) for place, name in enumerate(header.names) if name}
     return Table(file, columns, lines)
 

@@ -11,11 +11,11 @@ from ontokin.errors import BadInputError
 from ontokin.files import dates
 from ontokin.files.inputs import Input
 from ontokin.ingest.formats.documents import Raw, named_fields, reader_for
+from ontokin.ingest.loading import MAX_ID_LENGTH
 from ontokin.language.encoder import MAX_TEXT_CHARACTERS
 from ontokin.schema.records import DOCUMENT_PROPERTIES, Document, Omissions
 
 _FAULTS_SHOWN = 10
-_LONGEST_ID = 1_000
 
 
 def gather(inputs: Iterable[Any], skip_bad: bool, skipped: Omissions) -> list[Document]:
@@ -87,8 +87,8 @@ def _document(raw: Raw, day_first: bool | None) -> Document:
 
     fields = dict(raw.fields)
     name, text, title, date = (fields.pop(key, None) for key in ("id", "text", "title", "date"))
-    if not isinstance(name, str | int) or not 0 < len(name := _clean(name)) <= _LONGEST_ID:
-        raise fault(f"the document needs an id of 1 to {_LONGEST_ID:,} characters", "Give it an `id`.")
+    if not isinstance(name, str | int) or not 0 < len(name := _clean(name)) <= MAX_ID_LENGTH:
+        raise fault(f"the document needs an id of 1 to {MAX_ID_LENGTH:,} characters", "Give it an `id`.")
     if not isinstance(text, str) or not text.strip():
         raise fault(f"the text of {name!r} is empty", "Give it a `text`, or leave it out.")
     if len(text) > MAX_TEXT_CHARACTERS:

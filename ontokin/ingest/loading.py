@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ import numpy as np
 
 from ontokin.catalog.shelf import Seal
 from ontokin.catalog.sources import Catalog, Opened, OpenSource
-from ontokin.errors import BadInputError, OntokinError
+from ontokin.errors import BadInputError, LimitError, OntokinError
 from ontokin.language.models import mostly_foreign
 from ontokin.schema.graph import IS_A, Holding
 from ontokin.schema.identifiers import split_camel_case
@@ -23,6 +23,7 @@ from ontokin.store.links import Carried
 from ontokin.store.writer import Writer
 from ontokin.taxonomy.index import Index, Outline
 
+MAX_ID_LENGTH = 1_000
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
@@ -44,9 +45,16 @@ def check_name(name: str) -> None:
         )
 
 
+def check_ids(ids: Iterable[str]) -> None:
+    """Neo4j can't index a much longer one, and would say so only in the middle of a switch."""
+    if len(longest := max(ids, key=len)) > MAX_ID_LENGTH:
+        raise LimitError(f"The id {longest[:60]}... has over {MAX_ID_LENGTH:,} characters.", "Shorten it.")
+
+
 def load(
     catalog: Catalog, name: str, ontology: Ontology, origin: Sequence[str], before_switch: Callable[[Staged], Carried]
 ) -> ImportReport:
+    check_ids(concept.id for concept in ontology.concepts)
     with catalog.progress.step("Numbering"):
         outline = Outline.build(ontology.concepts, ontology.edges)
     previous = None

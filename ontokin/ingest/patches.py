@@ -11,6 +11,7 @@ from typing import Any
 
 from ontokin.errors import BadInputError
 from ontokin.schema.graph import ConceptKind
+from ontokin.schema.identifiers import Prefixes
 from ontokin.schema.records import Concept, Conventions, Edge, Ontology
 
 KEY = "ontokin:patch"
@@ -74,6 +75,7 @@ def apply(ontology: Ontology) -> Ontology:
             dropped.update((old.id, *identity) for identity in patch.get("drop", ()))
             if "conventions" in patch:
                 ontology.conventions = Conventions(**patch["conventions"])
+                Prefixes(ontology.conventions.prefixes)  # fails here, and not in every later query
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise BadInputError(
                 f"The {KEY} of {old.id} is damaged.", "Remove it, or export the source again."

@@ -29,6 +29,10 @@ class OutOfMemoryError(StoreError):
     """The transaction needs more memory than the server allows."""
 
 
+class HaltedError(StoreError):
+    """The server runs, but its database stopped itself, as it does on a full disk."""
+
+
 class RefusedError(StoreError):
     def __init__(self, cause: str, remedy: str, code: str = "") -> None:
         super().__init__(cause, remedy)
@@ -68,12 +72,10 @@ class Connection:
     def close(self) -> None:
         self._driver.close()
 
-    def answers(self) -> bool:
-        try:
-            self._driver.verify_connectivity()
-        except (exceptions.Neo4jError, exceptions.DriverError):
-            return False
-        return True
+    def check(self) -> None:
+        """Raises at once if a query would fail."""
+        with self.session(default_access_mode=neo4j.READ_ACCESS) as session:
+            session.run("RETURN 1").consume()
 
     @contextmanager
     def session(self, **options: Any) -> Iterator[neo4j.Session]:
@@ -156,6 +158,8 @@ class Connection:
             )
         if code.endswith("DatabaseNotFound"):
             return StoreError(f"{where} has no database {self.login.database!r}.", "Correct or unset NEO4J_DATABASE.")
+        if "needs to be restarted" in (error.message or ""):
+            return HaltedError(f"{where} has halted after a critical error.", "Free some disk space, and restart it.")
         if _is_out_of_memory(error):
             return OutOfMemoryError(
                 f"{where} ran out of transaction memory.",

@@ -39,14 +39,19 @@ class Database:
         return f"Neo4j at {self._login.uri}" + (f", database {self._login.database}" if self._login.database else "")
 
     def connect(self) -> "Connection":
-        """Starts the private server if it is down, even if it went down since the last call."""
-        from ontokin.store.connection import Connection
+        """Starts the private server if it is down, even if it went down since the last call, or halted."""
+        from ontokin.store.connection import Connection, HaltedError, UnreachableError
 
         with self._connecting:
-            if self._connection and self.private and not self._connection.answers():
-                self.close()
-            if self._connection is None:
-                self._connection = Connection(self._login or self._server().start(self.progress))
+            if self._login:
+                self._connection = self._connection or Connection(self._login)
+                return self._connection
+            try:
+                self._connection = self._connection or Connection(self._server().start(self.progress))
+                self._connection.check()
+            except (HaltedError, UnreachableError) as error:
+                self.stop() if isinstance(error, HaltedError) else self.close()
+                self._connection = Connection(self._server().start(self.progress))
             return self._connection
 
     def close(self) -> None:

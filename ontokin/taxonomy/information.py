@@ -10,7 +10,7 @@ def from_counts(hierarchy: Hierarchy, counts: Floats) -> Floats:
     """`counts` are each concept's own. With 1 for each, this is the information in the graph's shape."""
     own = np.bincount(hierarchy.leader, counts, len(hierarchy))
     held = np.bincount(hierarchy.lineage.values >> UP_BITS, np.repeat(own, hierarchy.lineage.lengths()), len(hierarchy))
-    return from_shares(hierarchy, held / (float(counts.sum()) or 1.0))
+    return from_shares(hierarchy, np.divide(held, counts.sum() or 1))
 
 
 def from_sets(hierarchy: Hierarchy, sets: Ragged) -> Floats:

@@ -1,5 +1,7 @@
 """A table with `id`, `parent` and `label` columns. Several parents take several rows, or `|` between them."""
 
+from functools import cache, partial
+
 from ontokin.files import tables
 from ontokin.files.inputs import Input
 from ontokin.schema.graph import IS_A, ConceptKind, EdgeKind
@@ -42,16 +44,27 @@ def read(file: Input) -> Ontology:
             for name, cell in zip(table["id"], cells, strict=True):
                 if cell:
                     _take(concepts[name], column, cell)
-    edges = []
+    edges, loosely = [], cache(partial(_by_any_name, concepts))
     for name, cell in zip(table["id"], table["parent"], strict=True):
         for parent in (cell,) if cell in concepts else _split(cell):
             # A dataframe turns a column of whole numbers with gaps into 1.0, 2.0.
             known = concepts.get(parent) or concepts.get(parent.removesuffix(".0"))
+            if known is None and parent.lower() not in _NO_PARENT:
+                known = loosely().get(parent.casefold())
             if known is None and parent.lower() not in _NO_PARENT and parent not in _THING:
                 edges.append(Edge(name, IS_A, parent, EdgeKind.SUBCLASS))
             elif known and known.id != name:  # a root may name itself
                 edges.append(Edge(name, IS_A, known.id, EdgeKind.SUBCLASS))
     return Ontology(list(concepts.values()), edges)
+
+
+def _by_any_name(concepts: dict[str, Concept]) -> dict[str, Concept | None]:
+    """People also name a parent by its label, or in another letter case. None where that fits several."""
+    found: dict[str, Concept | None] = {}
+    for concept in concepts.values():
+        for name in {concept.id.casefold(), concept.label.casefold()}:
+            found[name] = None if name in found else concept
+    return found
 
 
 def _take(concept: Concept, column: str, cell: str) -> None:
