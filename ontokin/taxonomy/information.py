@@ -10,11 +10,11 @@ def from_counts(hierarchy: Hierarchy, counts: Floats) -> Floats:
     """`counts` are each concept's own. With 1 for each, this is the information in the graph's shape."""
     own = np.bincount(hierarchy.leader, counts, len(hierarchy))
     held = np.bincount(hierarchy.lineage.values >> UP_BITS, np.repeat(own, hierarchy.lineage.lengths()), len(hierarchy))
-    return from_shares(hierarchy, np.divide(held, counts.sum() or 1))
+    return from_shares(hierarchy, held / (counts.sum() or 1))
 
 
 def from_sets(hierarchy: Hierarchy, sets: Ragged) -> Floats:
-    return from_shares(hierarchy, holders(hierarchy, sets).lengths() / max(np.count_nonzero(sets.lengths()), 1))
+    return from_shares(hierarchy, holders(hierarchy, sets).lengths() / max(int(np.count_nonzero(sets.lengths())), 1))
 
 
 def holders(hierarchy: Hierarchy, sets: Ragged) -> Ragged:
