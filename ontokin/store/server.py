@@ -35,6 +35,8 @@ _SETTINGS = (
     "internal.dbms.cypher_ip_blocklist=0.0.0.0/0,::/0",
     "db.tx_log.preallocate=false",
     "db.tx_log.rotation.retention_policy=keep_none",
+    # A full disk leaves half a transaction, never acknowledged, in the log. Without this Neo4j won't open again.
+    "internal.dbms.tx_log.fail_on_corrupted_log_files=false",
     "server.memory.pagecache.size=256m",
     # Stops in about a second, not ten.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period=0",
