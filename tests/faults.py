@@ -1,6 +1,6 @@
 """Kills the client or the server at random moments of each write, and checks that what is stored is whole.
 
-The tests run a few rounds. For many: python -m tests.faults ROUNDS
+The tests run a few rounds. For many: python -m tests.faults ROUNDS [client|server]
 """
 
 import json
@@ -113,7 +113,7 @@ if __name__ == "__main__":
         try:
             for job in JOBS:
                 trial = Trial(home, Path(name), job)
-                for victim in ("client", "server"):
+                for victim in sys.argv[2:] or ("client", "server"):
                     seeded = random.Random(f"{job} {victim}")
                     print(
                         job,

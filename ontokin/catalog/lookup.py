@@ -111,7 +111,13 @@ def _of_pos(index: Index, word: str, pos: str) -> list[Name]:
 
 
 def _regular_inflections(index: Index, term: str) -> list[Name]:
-    found = (name for base, pos in base_forms(fold(term)) for name in _of_pos(index, base, pos))
+    """A name with no part of speech is taken for a noun."""
+    found = (
+        name
+        for base, pos in base_forms(fold(term))
+        for name in index.names.find(base)
+        if name.tier in (Tier.LABEL, Tier.SYNONYM) and (index.pos[name.concept] or ord("n")) == ord(pos)
+    )
     return [name._replace(tier=Tier.INFLECTION) for name in found]
 
 

@@ -29,8 +29,10 @@ def kinds_of_subjects(statements: Statements) -> dict[str, str]:
         types = facts.get((terms.TYPE, LINK), ())
         if subject == terms.THING or f"{terms.RDFS}Datatype" in types:
             kinds[subject] = ConceptKind.RESOURCE
-        elif not _CLASS_TYPES.isdisjoint(types) or not _CLASS_KEYS.isdisjoint(facts):
+        elif not _CLASS_TYPES.isdisjoint(types):
             kinds[subject] = ConceptKind.CLASS
+        elif not _CLASS_KEYS.isdisjoint(facts):  # schema.org says `equivalentClass` of some properties
+            kinds[subject] = ConceptKind.RESOURCE if f"{terms.RDF}Property" in types else ConceptKind.CLASS
         elif terms.SKOS_CONCEPT in types or not _SKOS_KEYS.isdisjoint(facts):
             kinds[subject] = ConceptKind.SKOS
         elif types and all(one in _INDIVIDUAL_TYPES or not one.startswith(terms.MACHINERY) for one in types):
