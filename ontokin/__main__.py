@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 
 from ontokin.errors import OntokinError
@@ -28,6 +29,7 @@ def main() -> None:
     except OSError as error:
         sys.exit(f"Error: {error}.\nCheck the free disk space, and the permissions of that path and of ONTOKIN_HOME.")
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a late Ctrl-C prints no traceback
         gc.freeze()  # spares a last collection at exit
 
 

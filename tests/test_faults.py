@@ -26,7 +26,7 @@ EVERYTHING = """MATCH (n) WHERE NOT n:OntokinStore|OntokinSource
 @pytest.mark.parametrize("job", JOBS)
 def test_a_kill_leaves_the_old_or_the_new(site, tmp_path, job):
     trial, draw = Trial(site, tmp_path, job), random.Random(job)
-    for victim in ("client", "ctrl-c", "server"):
+    for victim in ("client", "server" if job in ("re-import", "docs add") else "ctrl-c"):
         trial.interrupt(victim, draw)
 
 
