@@ -18,7 +18,7 @@ from ontokin.queries import browse, measures, numbers, similarity, triads
 from ontokin.queries import profiles as sets
 from ontokin.queries.measures import DEFAULT_MEASURE
 from ontokin.queries.nearest import nearest
-from ontokin.queries.pairs import Pairs, as_list, check_aligned
+from ontokin.queries.pairs import Pairs, as_list, check_aligned, flattened
 from ontokin.queries.scope import MeasureOptions, Scope
 from ontokin.schema import results
 from ontokin.schema.graph import Holding
@@ -81,8 +81,8 @@ class KnowledgeBase:
         """Reads paths, URLs, short names or `rdflib.Graph`s as one source, which replaces any of that name."""
         from ontokin.ingest import importing, reading
 
-        given = [one for some in inputs for one in (some if isinstance(some, list | tuple) else [some])]
-        return importing.run(self.catalog, self.encoders, given, name, reading.Options(lang, reason, fetch_imports))
+        options = reading.Options(lang, reason, fetch_imports)
+        return importing.run(self.catalog, self.encoders, flattened(inputs), name, options)
 
     def sources(self) -> list[results.Source]:
         return browse.sources(self.catalog)

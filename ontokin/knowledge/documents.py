@@ -7,6 +7,7 @@ from ontokin.catalog.collections import Collection, open_collection
 from ontokin.catalog.sources import Catalog, Opened
 from ontokin.language.models import Encoders, canonical
 from ontokin.queries.documents import hierarchy, retrieval, stories
+from ontokin.queries.pairs import flattened
 from ontokin.schema import results
 from ontokin.schema.graph import BUILDS_ON, RELATED_TO, Holding
 
@@ -30,13 +31,8 @@ class Documents:
         """Takes files, folders, and mappings with `id` and `text`. A known id is updated."""
         from ontokin.ingest import collections
 
-        given = [
-            one
-            for some in inputs
-            for one in (some if isinstance(some, Sequence) and not isinstance(some, str) else [some])
-        ]
         return collections.add(
-            self._catalog, self._encoders, given, collection, canonical(model, layers, pooling), skip_bad
+            self._catalog, self._encoders, flattened(inputs), collection, canonical(model, layers, pooling), skip_bad
         )
 
     def remove(self, *ids: str, collection: str | None = None) -> int:

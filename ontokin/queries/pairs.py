@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -170,6 +171,13 @@ def as_list(items: Iterable[str]) -> Sequence[str]:
     if isinstance(items, str) or not isinstance(items, Iterable):
         raise BadInputError(f"Expected a list, and got {items!r:.60}.", "Put the items in a list.")
     return items if isinstance(items, list) else items.tolist() if hasattr(items, "tolist") else list(items)
+
+
+def flattened(inputs: Iterable[Any]) -> list[Any]:
+    """Inputs may be given one by one, or in lists."""
+    return [
+        one for some in inputs for one in (some if isinstance(some, Sequence) and not isinstance(some, str) else [some])
+    ]
 
 
 def check_aligned(left: Iterable[str], right: Iterable[str]) -> tuple[Sequence[str], Sequence[str]]:
