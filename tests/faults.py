@@ -22,7 +22,7 @@ CONCEPTS, DOCUMENTS = 1_200, 150
 IN_SMALL_BATCHES = """
 from ontokin.store import generations, staging, vectors
 generations.SWITCH_BATCH = generations.SWEEP_BATCH = 500
-generations.MERGE_BATCH = 20
+generations.MERGE_BATCH = 50
 staging.NODE_BATCH = staging.EDGE_BATCH = vectors._BATCH = 200
 from ontokin.__main__ import main
 main()
@@ -33,9 +33,9 @@ CALL () { MATCH (:Concept)-[r:IS_A]->(:Concept) RETURN count(r) AS edges }
 CALL () { MATCH (:Reader)-[r]->(:Concept|Document) RETURN count(r) AS links }
 CALL () { MATCH (d:Document) RETURN count(d) AS documents, collect(DISTINCT d.version) AS editions }
 CALL () { MATCH (:Document)-[r:MENTIONS]->(:Concept) RETURN count(r) AS mentions }
-CALL () { MATCH (n:OntokinTerm|OntokinDocument) WHERE NOT n:Concept|Document RETURN count(n) AS leftovers }
-CALL () { OPTIONAL MATCH (g:OntokinSource {name: 'things'}) WHERE g.model IS NOT NULL
-    OPTIONAL MATCH (c:Concept) WHERE g IS NOT NULL AND c.embedding IS NOT NULL RETURN count(c) AS vectors }
+CALL () { MATCH (n:OntokinTerm|OntokinDocument|OntokinVector) WHERE NOT n:Concept|Document
+    RETURN count(n) AS leftovers }
+CALL () { MATCH (c:Concept) RETURN count(c.embedding) AS vectors }
 RETURN *
 """
 
@@ -103,7 +103,7 @@ class Trial:
         with self.site.connect() as kb:
             with kb.catalog.writing():  # waits until the server has noticed that the client is gone
                 pass
-            compiled = [(one.concepts, one.relations) for one in kb.sources()], len(kb.docs.list())
+            compiled = [(one.concepts, one.relations, one.model) for one in kb.sources()], len(kb.docs.list())
             return compiled, kb.cypher(STATE)[0]
 
 

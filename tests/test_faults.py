@@ -3,13 +3,16 @@
 import gzip
 import random
 import time
+from itertools import count
 
 import pytest
 
 from ontokin import BadInputError, DownloadError
 from ontokin.files.paths import BUNDLED
+from ontokin.language.models import DEFAULT_MODEL, PARAPHRASE_MODEL
 from ontokin.progress import Progress
-from ontokin.store import generations
+from ontokin.schema.graph import Holding
+from ontokin.store import concepts, documents, generations, vectors
 from ontokin.store.distribution import Release
 from ontokin.store.home import ServerHome
 from ontokin.store.server import PrivateServer
@@ -47,6 +50,54 @@ def test_the_next_read_finishes_a_cut_switch(kb, any_site, write, monkeypatch):
     assert any_site.json("cypher", "MATCH (c:OntokinTerm) RETURN count(c) AS n, c:Concept AS seen") == [
         {"n": 8, "seen": True}
     ]
+
+
+@pytest.mark.parametrize("cut_in", ["stage", "merge_some"])
+def test_a_cut_change_of_model_leaves_one_models_vectors(kb, write, monkeypatch, cut_in):
+    def held():
+        return kb.sources()[0].model, kb.cypher("MATCH (c) WHERE c.embedding IS NOT NULL RETURN c ORDER BY c.id")
+
+    kb.import_ontology(write("animals.csv", ANIMALS))
+    new, old = ((kb.embed("animals", model), held())[1] for model in (PARAPHRASE_MODEL, DEFAULT_MODEL))
+    calls, step = count(), getattr(vectors, cut_in)
+
+    def cut(*arguments):
+        outcome = step(*arguments)
+        if next(calls) == (cut_in == "merge_some"):
+            raise KeyboardInterrupt
+        return outcome
+
+    monkeypatch.setattr(generations, "MERGE_BATCH", 3)
+    if cut_in == "stage":
+        monkeypatch.setattr(vectors, "stage", cut)
+    else:
+        monkeypatch.setitem(generations._MERGERS, Holding.VECTORS, (Holding.SOURCE, cut))
+    with pytest.raises(KeyboardInterrupt):
+        kb.embed("animals", PARAPHRASE_MODEL)
+    assert held() == (old if cut_in == "stage" else new) != (new if cut_in == "stage" else old)
+    assert kb.cypher("SHOW VECTOR INDEXES YIELD name") == [{"name": "ontokin_vectors_animals"}]
+
+
+@pytest.mark.parametrize(
+    ("module", "read", "ask", "expected"),
+    [
+        (concepts, "read_one", lambda kb: kb.show("whale").parents, ["pet"]),
+        (concepts, "search", lambda kb: [match.label for match in kb.search("whale")], ["pet whale"]),
+        (documents, "mentioning", lambda kb: [match.id for match in kb.docs.search("sea", about="pet")], ["d"]),
+    ],
+    ids=["show", "search", "about"],
+)
+def test_a_read_that_an_import_overtakes_is_made_again(site, write, monkeypatch, module, read, ask, expected):
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        other.import_ontology(write("animals.csv", ANIMALS.replace("whale,mammal,whale", "whale,pet,pet whale")))
+        return getattr(module, read)(*arguments)
+
+    with site.connect() as kb, site.connect() as other:
+        kb.import_ontology(write("animals.csv", ANIMALS))
+        kb.docs.add({"id": "d", "text": "A pet whale at sea."}, collection="notes")
+        monkeypatch.setattr(module, read, overtaken)
+        assert ask(kb) == expected
 
 
 def test_first_commands_race_to_start_one_server(new_site, write):

@@ -93,6 +93,20 @@ def test_own_writes_leave_other_sources_compiled(any_site, animals):
     assert not progress.steps
 
 
+def test_a_write_beside_a_source_leaves_its_index_as_it_is(any_site, kb):
+    def compiled():
+        return kb.catalog.source("caro").seal.file
+
+    kb.import_ontology(sample("caro-simple.obo"), name="caro")
+    imported = compiled()
+    bolt(kb, "MATCH (c:Concept {id: 'CARO:0000003'}) CREATE (:Note)-[:ABOUT]->(c) SET c.reviewed = date()")
+    assert compiled() == imported
+    bolt(kb, "MATCH (:Concept {id: 'CARO:0000003'})-[r:IS_A]->() DELETE r")
+    renumbered = compiled()
+    bolt(kb, "CREATE (:Note)")
+    assert compiled() == renumbered != imported
+
+
 def test_a_query_leaves_a_stopped_server_down(site, write):
     site.run("import", write("animals.csv", ANIMALS))
     site.run("db", "stop")

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ontokin.catalog import vectors as cached
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.opened import Opened
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.language.detection import language_of
 from ontokin.language.encoder import Vectors
@@ -19,6 +20,9 @@ from ontokin.language.words import rarity
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Document, Generation
 from ontokin.taxonomy.ragged import Floats, Ints, Ragged, Texts, offsets_of, spans
+
+if TYPE_CHECKING:
+    from ontokin.store.connection import Connection
 
 NO_DATE = -(1 << 30)
 
@@ -189,12 +193,12 @@ def with_vectors(
 
 
 def open_collection(catalog: Catalog, encoders: Encoders, name: str | None) -> Opened[Collection]:
-    def read(generation: Generation, stale: Collection | None) -> Collection:
+    def read(connection: "Connection", generation: Generation, stale: Collection | None) -> Collection:
         from ontokin.store import documents
 
         vocabulary, entries, changed, model = Vocabulary(stale), [], {}, str(generation.model)
         earlier = stale.entries if stale else {}
-        for _, document in documents.read_all(catalog.database.connect(), generation):
+        for _, document in documents.read_all(connection, generation):
             entry = earlier.get(document.id)
             if entry is None or entry.fingerprint != document.fingerprint():
                 entry = vocabulary.entry(document)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError, LimitError, UnknownSourceError, UnknownTermError
 from ontokin.language.morphology import base_forms
 from ontokin.schema.identifiers import Prefixes

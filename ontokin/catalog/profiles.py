@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ontokin.catalog.sources import Catalog, Opened, OpenSource
+from ontokin.catalog.opened import Opened, OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation
 from ontokin.taxonomy.ragged import Ragged, Texts
+
+if TYPE_CHECKING:
+    from ontokin.store.connection import Connection
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,10 @@ class Profiles:
 
 
 def open_profiles(catalog: Catalog, name: str | None) -> Opened[Profiles]:
-    def read(generation: Generation, stale: Profiles | None) -> Profiles:
+    def read(connection: "Connection", generation: Generation, stale: Profiles | None) -> Profiles:
         from ontokin.store import profiles
 
-        rows = profiles.read(catalog.database.connect(), generation)
+        rows = profiles.read(connection, generation)
         return Profiles.build({row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows})
 
     return catalog.compiled(name, Holding.PROFILES, Profiles, read)

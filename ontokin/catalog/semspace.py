@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.taxonomy import mapped, semspace
 
 

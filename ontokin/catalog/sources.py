@@ -5,11 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from ontokin.catalog import listing
+from ontokin.catalog.listing import Listing
+from ontokin.catalog.opened import Arrays, Opened, OpenSource
 from ontokin.catalog.shelf import Seal, Shelf
-from ontokin.errors import StoreError, UnknownSourceError
+from ontokin.collector import collector_paused
+from ontokin.errors import ChangedError, StoreError
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation, Live
 from ontokin.store.database import Database
@@ -18,50 +21,13 @@ from ontokin.taxonomy import mapped
 from ontokin.taxonomy.index import Index, Outline
 
 if TYPE_CHECKING:
-    from ontokin.store.concepts import Snapshot
+    from ontokin.store.connection import Connection
+    from ontokin.store.snapshots import Snapshot
     from ontokin.store.writer import Writer
 
-Arrays = TypeVar("Arrays")
-Derived = TypeVar("Derived")
+Found = TypeVar("Found")
 SERVING_SECONDS = 0.2
-_MOST_REMEMBERED = 64
 _READ_ATTEMPTS = 8
-_MAKERS = {
-    Holding.SOURCE: "import FILE",
-    Holding.PROFILES: "profiles add FILE --name NAME",
-    Holding.COLLECTION: "docs add PATH --collection NAME",
-}
-
-
-@dataclass
-class Opened(Generic[Arrays]):
-    generation: Generation
-    index: Arrays
-    seal: Seal
-    memo: dict[Any, Any] = field(default_factory=dict)  # whatever queries derive from this index
-
-    @property
-    def name(self) -> str:
-        return self.generation.name
-
-    def still_in(self, live: Live) -> Generation:
-        """For work that began before the writer's lock was taken."""
-        generation = live.get(self.generation.key)
-        if generation is None or generation.token != self.generation.token:
-            raise StoreError(f"{self.name!r} was replaced or removed meanwhile.", "Run the command again.")
-        return generation
-
-    def remember(self, key: object, derive: Callable[[], Derived]) -> Derived:
-        """Kept for as long as the index is."""
-        derived: Derived | None = self.memo.get(key)
-        if derived is None:
-            if len(self.memo) >= _MOST_REMEMBERED:  # queries choose some of the keys
-                self.memo.clear()
-            derived = self.memo[key] = derive()
-        return derived
-
-
-OpenSource = Opened[Index]
 
 
 class Catalog:
@@ -69,7 +35,7 @@ class Catalog:
         self.database = database
         self.shelf = shelf
         self.progress = database.progress
-        self._listing: tuple[str, Live] = NEVER_STARTED, Live()
+        self._listing = Listing(NEVER_STARTED, Live())
         self._open: dict[str, Opened[Any]] = {}  # by token
         self._vouched: dict[str, Seal | None] = {}  # true of the store, but for the write under way
         self._turn = threading.RLock()
@@ -81,18 +47,19 @@ class Catalog:
         if not self._looked_lately() and self._turn.acquire(blocking=not self.serving or self._looked_at < 0):
             try:
                 now, stamp = time.monotonic(), self.database.stamp()
-                if self._listing[0] != stamp:
-                    self._listing = self._saved_listing(stamp) or self._read_listing()
-                    tokens = {generation.token for generation in self._listing[1].values()}
-                    self._open = {token: held for token, held in self._open.items() if token in tokens}
+                if self._listing.stamp != stamp:
+                    self._list_again(stamp)
                 self._looked_at = now
             finally:
                 self._turn.release()
-        return self._listing[1].holding(holding)
+        return self._listing.live.holding(holding)
+
+    def generation(self, name: str | None, holding: Holding = Holding.SOURCE) -> Generation:
+        return listing.choose(self.generations(holding), name, holding)
 
     def at_hand(self, name: str | None) -> bool:
         """Whether this source, or with no name every source, can be had without waiting."""
-        stamp, live = self._listing
+        stamp, live, _ = self._listing
         sources = (one for one in live.holding(Holding.SOURCE).values() if name in (None, one.name))
         held = [self._open.get(generation.token) for generation in sources]
         return self._looked_lately() and bool(held) and all(one and one.seal.stamp == stamp for one in held)
@@ -100,48 +67,47 @@ class Catalog:
     def look_again(self) -> None:
         self._looked_at = -math.inf
 
-    def generation(self, name: str | None, holding: Holding = Holding.SOURCE) -> Generation:
-        """With no name, the only one."""
-        known = self.generations(holding)
-        if name in known or (name is None and len(known) == 1):
-            return known[name or next(iter(known))]
-        remedy = f"Name one of: {', '.join(known)}." if known else f"Make one with `ontokin {_MAKERS[holding]}`."
-        if name is None:
-            raise UnknownSourceError(
-                f"There are several {holding}s." if known else f"There is no {holding} yet.", remedy
-            )
-        raise UnknownSourceError(f"There is no {holding} named {name!r}.", remedy)
-
     def source(self, name: str) -> OpenSource:
-        return self._current(name, Holding.SOURCE, Index, self._check)
+        def read(connection: "Connection", generation: Generation, stale: Index | None) -> tuple[str, "Snapshot"]:
+            from ontokin.store import snapshots
+
+            return (snapshot := snapshots.take(connection, generation)).digest, snapshot
+
+        return self._current(name, Holding.SOURCE, Index, read, self._compile)
+
+    def all_sources(self) -> list[OpenSource]:
+        return [self.source(name) for name in self.generations()]
 
     def compiled(
         self,
         name: str | None,
         holding: Holding,
         shape: type[Arrays],
-        read: Callable[[Generation, Arrays | None], Arrays],
+        make: Callable[["Connection", Generation, Arrays | None], Arrays],
     ) -> Opened[Arrays]:
-        """A profile set or a collection. `read` gets the stale arrays, and makes fresh ones from the store."""
+        """A profile set or a collection. `make` gets the stale arrays, and makes fresh ones from the store."""
 
-        def check(generation: Generation, held: Opened[Arrays] | None) -> Opened[Arrays] | None:
-            from ontokin.store import generations
+        def read(connection: "Connection", generation: Generation, stale: Arrays | None) -> tuple[str, Arrays]:
+            return mapped.digest(arrays := make(connection, generation, stale)), arrays
 
-            def read_once() -> tuple[str, Arrays]:
-                arrays = read(generation, held.index if held else None)
-                return mapped.digest(arrays), arrays
+        return self._current(name, holding, shape, read, self._shelve)
 
-            stamp, digest, arrays = self._read_steadily(generation, held, read_once)
-            if not generations.is_live(self.database.connect(), generation):
-                return None
-            return self._unchanged(held, stamp, digest) or Opened(
-                generation, arrays, self.shelf.put(_file(generation), arrays, stamp, digest)
-            )
+    @contextmanager
+    def reading(self, *read: Generation) -> Iterator["Connection"]:
+        """Beside a switch, a read finds nodes half deleted. Whatever came of it then gives way to ChangedError."""
+        from ontokin.store import generations
 
-        return self._current(name, holding, shape, check)
-
-    def all_sources(self) -> list[OpenSource]:
-        return [self.source(name) for name in self.generations()]
+        connection = self.database.connect()
+        try:
+            try:
+                yield connection
+            except Exception:
+                generations.check_live(connection, read)
+                raise
+            generations.check_live(connection, read)
+        except ChangedError:
+            self.look_again()
+            raise
 
     @contextmanager
     def writing(self) -> Iterator[tuple["Writer", Live]]:
@@ -160,9 +126,10 @@ class Catalog:
                 raise
             self.shelf.keep_only({generation.token for generation in generations.tidy(writer).values()})
 
-    def vouch(self, generation: Generation, index: object) -> None:
+    def vouch(self, generation: Generation, index: object, digest: str = "") -> Seal:
         """Within `writing`: this index is what the write leaves in the store."""
-        self._vouched[_file(generation)] = self.shelf.put(_file(generation), index)
+        seal = self._vouched[_file(generation)] = self.shelf.put(_file(generation), index, digest=digest)
+        return seal
 
     def doubt(self, generation: Generation) -> None:
         """Within `writing`: the write changes this source in a way that its index lacks."""
@@ -174,43 +141,74 @@ class Catalog:
         first, own_before = writer.connection.commit_count(), writer.commits
         self._vouched, before = {}, self.database.settled_stamp()
         yield
-        self._listing = stamp, _ = self._read_listing(repair=False)
+        self._listing = listing.read(self.database, self.shelf)
         if first is not None and writer.connection.commit_count() == first + writer.commits - own_before:
             for name in (path.name for path in self.shelf.folder.glob("*.index")):
                 seal = self._vouched.get(name, self.shelf.seal_of(name))
                 if seal and (name in self._vouched or seal.stamp == before):
-                    self.shelf.reseal(name, seal._replace(stamp=stamp))
+                    self.shelf.reseal(name, seal._replace(stamp=self._listing.stamp))
+        self._forget_the_replaced()
 
     def _looked_lately(self) -> bool:
         return self.serving and time.monotonic() - self._looked_at < SERVING_SECONDS
+
+    def _list_again(self, stamp: str) -> None:
+        found = listing.saved(self.shelf, stamp) or listing.read(self.database, self.shelf)
+        if found.needs_tidying:
+            with self.writing():  # lists again as it ends
+                return
+        self._listing = found
+        self._forget_the_replaced()
+
+    def _forget_the_replaced(self) -> None:
+        tokens = {generation.token for generation in self._listing.live.values()}
+        self._open = {token: held for token, held in self._open.copy().items() if token in tokens}
 
     def _current(
         self,
         name: str | None,
         holding: Holding,
         shape: type[Arrays],
-        check: Callable[[Generation, Opened[Arrays] | None], Opened[Arrays] | None],
+        read: Callable[["Connection", Generation, Arrays | None], tuple[str, Found]],
+        keep: Callable[[Generation, Found, str, str], Opened[Arrays]],
     ) -> Opened[Arrays]:
+        """If anyone wrote to the database, `read` gives a digest and the content. If that is new, `keep` gets it."""
         for _ in range(_READ_ATTEMPTS):
             generation = self.generation(name, holding)
             held = self._open.get(generation.token)
-            if held and held.seal.stamp == self._listing[0]:
+            if held and held.seal.stamp == self._listing.stamp:
                 held.generation = generation
                 return held
             if not self._turn.acquire(blocking=not (self.serving and held)) and held:
                 return held
             try:
                 held = self._held(generation, shape)
-                if not held or (held.seal.stamp != self._listing[0] and not self._import_under_way()):
-                    held = check(generation, held)
-                if held:
-                    held.generation = generation
-                    self._open[generation.token] = held
-                    return held
-                self.look_again()
+                if not held or (held.seal.stamp != self._listing.stamp and not self._import_under_way()):
+                    stamp, digest, found = self._read_steadily(generation, held, read)
+                    if held and held.seal.digest == digest:
+                        held.seal = held.seal._replace(stamp=stamp)
+                        self.shelf.reseal(_file(generation), held.seal)
+                    else:
+                        held = keep(generation, found, stamp, digest)
+                held.generation = generation
+                self._open[generation.token] = held
+                return held
+            except ChangedError:
+                continue
             finally:
                 self._turn.release()
         raise _never_still(generation.name)
+
+    def _held(self, generation: Generation, shape: type[Arrays]) -> Opened[Arrays] | None:
+        held = self._open.get(generation.token)
+        if held and held.seal.stamp == self._listing.stamp:
+            return held
+        seal = self.shelf.seal_of(_file(generation))
+        if held and seal and held.seal.file == seal.file:
+            held.seal = seal
+        elif seal and (index := self.shelf.open(_file(generation), shape, seal)):
+            held = Opened(generation, index, seal)
+        return held
 
     def _import_under_way(self) -> bool:
         """Its every batch is a commit, so a service would do nothing but check. It checks when that has ended."""
@@ -220,96 +218,43 @@ class Catalog:
             self._writer_seen_at = self._looked_at
         return self._writer_seen_at == self._looked_at
 
-    def _saved_listing(self, stamp: str) -> tuple[str, Live] | None:
-        if stamp == NEVER_STARTED:
-            return stamp, Live()
-        with suppress(TypeError, KeyError, ValueError):
-            saved = self.shelf.read_json("sources.json")
-            if saved["stamp"] == stamp:
-                return stamp, Live.of(map(Generation.from_properties, saved["live"]))
-        return None
-
-    def _read_listing(self, repair: bool = True) -> tuple[str, Live]:
-        from ontokin.store import generations
-        from ontokin.store.writer import another_writes, check_format
-
-        connection = self.database.connect()
-        stamp = self.database.settled_stamp()
-        found = generations.read_all(connection) if check_format(connection) else []
-        live = Live.of(found)
-        if len(live) == len(found):
-            self.shelf.write_json("sources.json", {"stamp": stamp, "live": [one.properties() for one in found]})
-        elif repair and (generations.is_switching(found) or not another_writes(connection)):
-            with self.writing():
-                pass
-            return self._listing
-        return stamp, live
-
-    def _held(self, generation: Generation, shape: type[Arrays]) -> Opened[Arrays] | None:
-        held = self._open.get(generation.token)
-        if held and held.seal.stamp == self._listing[0]:
-            return held
-        seal = self.shelf.seal_of(_file(generation))
-        if held and seal and held.seal.file == seal.file:
-            held.seal = seal
-        elif seal and (index := self.shelf.open(_file(generation), shape, seal)):
-            held = Opened(generation, index, seal)
-        return held
-
-    def _check(self, generation: Generation, held: OpenSource | None) -> OpenSource | None:
-        """Reads the source back, since someone wrote to the database. None if it was replaced meanwhile."""
-        from ontokin.store import concepts, generations
-
-        connection = self.database.connect()
-
-        def read_once() -> tuple[str, "Snapshot"]:
-            snapshot = concepts.snapshot(connection, generation)
-            return snapshot.digest, snapshot
-
-        stamp, digest, snapshot = self._read_steadily(generation, held, read_once)
-        if not generations.is_live(connection, generation):
-            return None
-        return self._unchanged(held, stamp, digest) or self._compile(generation, snapshot, stamp)
-
     def _read_steadily(
-        self, generation: Generation, held: Opened[Any] | None, read: Callable[[], tuple[str, Derived]]
-    ) -> tuple[str, str, Derived]:
+        self,
+        generation: Generation,
+        held: Opened[Arrays] | None,
+        read: Callable[["Connection", Generation, Arrays | None], tuple[str, Found]],
+    ) -> tuple[str, str, Found]:
         """Reads are only read-committed: trust one if nothing was committed meanwhile, or if two agree."""
         known = held.seal.digest if held else ""
-        with self.progress.step(f"Checking {generation.name} for changes"):
+        with self.progress.step(f"Checking {generation.name} for changes"), collector_paused():
             for _ in range(_READ_ATTEMPTS):
                 stamp = self.database.settled_stamp()
-                digest, found = read()
+                with self.reading(generation) as connection:
+                    digest, found = read(connection, generation, held.index if held else None)
                 if digest == known or self.database.stamp() == stamp:
                     return stamp, digest, found
                 known = digest
         raise _never_still(generation.name)
 
-    def _unchanged(self, held: Opened[Arrays] | None, stamp: str, digest: str) -> Opened[Arrays] | None:
-        if not held or held.seal.digest != digest:
-            return None
-        held.seal = held.seal._replace(stamp=stamp)
-        self.shelf.reseal(_file(held.generation), held.seal)
-        return held
+    def _shelve(self, generation: Generation, arrays: Arrays, stamp: str, digest: str) -> Opened[Arrays]:
+        return Opened(generation, arrays, self.shelf.put(_file(generation), arrays, stamp, digest))
 
-    def _compile(self, generation: Generation, snapshot: "Snapshot", stamp: str) -> OpenSource:
-        from ontokin.store import concepts
+    def _compile(self, generation: Generation, snapshot: "Snapshot", stamp: str, digest: str) -> OpenSource:
+        """Also stores the numbers that an edit has changed."""
+        from ontokin.store import snapshots
         from ontokin.store.writer import Writer
 
-        outline = Outline.build(snapshot.concepts, snapshot.edges)
-        index = Index.build(outline)
-        moved = [
-            (snapshot.stored[concept.id][0], concept.id, placement)
-            for concept, placement in zip(outline.concepts, outline.placements(), strict=True)
-            if placement != snapshot.stored[concept.id][1]
-        ]
+        with collector_paused():
+            outline = Outline.build(snapshot.concepts(), snapshot.edges())
+            index = Index.build(outline)
+            moved = snapshot.place(zip(index.ids.tolist(), outline.placements(), strict=True))
         if not moved:
-            return Opened(generation, index, self.shelf.put(_file(generation), index, stamp, snapshot.digest))
+            return self._shelve(generation, index, stamp, digest)
         writer = Writer(self.database.connect(), self.progress)
         with self._accounting_for(writer):
             undisturbed = self.database.stamp() == stamp
-            concepts.renumber(writer, moved)
-            self._vouched[_file(generation)] = seal = self.shelf.put(_file(generation), index)
+            snapshots.renumber(writer, moved)
+            seal = self.vouch(generation, index, snapshot.digest)
             if not undisturbed:
                 self.doubt(generation)
         return Opened(generation, index, seal)

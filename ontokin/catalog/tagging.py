@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.catalog.vectors import ConceptVectors
 from ontokin.language.detection import ENGLISH, language_of
 from ontokin.language.models import Encoders

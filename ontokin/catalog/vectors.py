@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.language.encoder import Encoder, Vectors
 from ontokin.language.models import DEFAULT_MODEL, MULTILINGUAL_MODEL, Encoders
@@ -52,9 +53,9 @@ def stored(catalog: Catalog, generation: Generation, from_store: bool) -> Vector
 def fetch(catalog: Catalog, generation: Generation) -> VectorFile:
     from ontokin.store import vectors
 
-    with catalog.progress.step(f"Reading the vectors of {generation.name}"):
+    with catalog.progress.step(f"Reading the vectors of {generation.name}"), catalog.reading(generation) as connection:
         shape = [("hash", np.int64), ("vector", np.float32, (generation.dimensions,))]
-        rows = np.fromiter(vectors.read(catalog.database.connect(), generation), shape)
+        rows = np.fromiter(vectors.read(connection, generation), shape)
     return VectorFile(str(generation.model), rows["hash"], rows["vector"])
 
 

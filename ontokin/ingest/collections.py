@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ontokin.catalog.collections import Collection, Entry, Vocabulary, open_collection, with_vectors
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.opened import Opened
+from ontokin.catalog.sources import Catalog
 from ontokin.catalog.tagging import Tagger
 from ontokin.catalog.vectors import VectorFile
 from ontokin.errors import BadInputError
@@ -60,7 +61,7 @@ def add(
                 mentions.link(writer, new, Tagger(catalog, encoders, source), texts, ends, len(changed))
             compiled = Collection.build((earlier | entries).values(), vocabulary, file)
             if old and not replaces:
-                generations.merge(writer, new, old.generation)
+                generations.merge(writer, new, live)
                 catalog.vouch(old.generation, compiled)
             else:
                 generations.switch(writer, old.generation if old else None, new)
@@ -95,7 +96,7 @@ def remove(catalog: Catalog, encoders: Encoders, ids: Sequence[str], name: str |
         staging.begin(writer, batch, (), DOCUMENT_PROPERTIES)
         marks = ({"collection": old.name, "id": one, "ontokin_removed": True} for one in doomed)
         staging.add_nodes(writer, batch, batch.permanent, marks, len(doomed), lambda amount: None)
-        generations.merge(writer, batch, old.generation)
+        generations.merge(writer, batch, live)
         rest = (entry for entry in old.index.entries.values() if entry.id not in doomed)
         file = VectorFile(str(old.generation.model), old.index.text_hashes, old.index.matrix)
         catalog.vouch(old.generation, Collection.build(rest, Vocabulary(old.index), file))

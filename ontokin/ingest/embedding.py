@@ -1,7 +1,8 @@
 """Storing a vector for each concept of a source, and keeping them through a re-import."""
 
 import io
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,10 @@ from ontokin.catalog.vectors import ConceptVectors, VectorFile
 from ontokin.files import tables
 from ontokin.files.atomic import save
 from ontokin.ingest.loading import Staged
-from ontokin.language.encoder import Vectors
 from ontokin.language.models import Encoders
-from ontokin.schema.records import Generation
+from ontokin.schema.graph import Holding
 from ontokin.schema.results import EmbedReport, SpaceReport
-from ontokin.store import concepts, vectors
-from ontokin.store.writer import Writer
+from ontokin.store import concepts, generations, vectors
 
 
 def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) -> EmbedReport:
@@ -31,9 +30,6 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
         generation = source.still_in(live)
         stored = vectors.read_hashes(writer.connection, generation)
         fresh = generation.model == made.model
-        if not fresh:  # until the last vector is written the source counts as having none, so models never mix
-            vectors.record_model(writer, generation, None, None)
-            vectors.align_indexes(writer, live)
         hashes = index.gloss_hashes.tolist()
         places = ((element, index.positions.get(concept_id), found) for concept_id, element, found in stored)
         due = [
@@ -41,7 +37,14 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
             for element, place, found in places
             if place is not None and not (fresh and found == hashes[place])
         ]
-        _store(catalog, writer, generation, VectorFile(made.model, index.gloss_hashes, matrix), due)
+        file = VectorFile(made.model, index.gloss_hashes, matrix)
+        if due:
+            batch = live.begin(Holding.VECTORS, name, model=made.model, dimensions=matrix.shape[1])
+            with catalog.progress.step("Storing vectors", len(due)) as advance:
+                vectors.stage(writer, batch, _rows(file, due), advance)
+            with catalog.progress.step("Switching over"):
+                generations.merge(writer, batch, live)
+        cached.save(catalog, generation, file)
     with catalog.progress.step("Indexing the vectors"):
         vectors.await_index(catalog.database.connect(), generation)
     return EmbedReport(name, made.model, len(index), made.encoded, vectors.index_name(generation))
@@ -53,8 +56,10 @@ def carry_over(catalog: Catalog, encoders: Encoders, staged: Staged) -> None:
         made, index = ConceptVectors(catalog, staged.new, encoders, staged.old.model), staged.new.index
         made.adopt(cached.stored(catalog, staged.old, from_store=True))
         file = VectorFile(made.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
-        due = [(element, place) for place, element in enumerate(staged.element_ids)]
-        _store(catalog, staged.writer, staged.new.generation, file, due)
+        with catalog.progress.step("Storing vectors", len(index)) as advance:
+            vectors.write(staged.writer, staged.new.generation, _rows(file, zip(staged.element_ids, count())), advance)
+        cached.save(catalog, staged.new.generation, file)
+        vectors.record_model(staged.writer, staged.new.generation, file.model, file.matrix.shape[1])
 
 
 def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceReport:
@@ -73,12 +78,6 @@ def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceRep
     return SpaceReport(name, len(ids), points.shape[1], str(export) if export else None)
 
 
-def _store(
-    catalog: Catalog, writer: Writer, generation: Generation, file: VectorFile, due: list[tuple[str, int]]
-) -> None:
-    matrix: Vectors = file.matrix
-    rows = ((element, int(file.hashes[place]), matrix[place].tolist()) for element, place in due)
-    with catalog.progress.step("Storing vectors", len(due)) as advance:
-        vectors.write(writer, generation, rows, advance)
-    cached.save(catalog, generation, file)
-    vectors.record_model(writer, generation, file.model, matrix.shape[1])
+def _rows(file: VectorFile, due: Iterable[tuple[str, int]]) -> Iterator[tuple[str, int, list[float]]]:
+    """`due` gives each concept's element id and position."""
+    return ((element, int(file.hashes[place]), file.matrix[place].tolist()) for element, place in due)

@@ -9,13 +9,13 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from ontokin.catalog.sources import Catalog
-from ontokin.errors import BadInputError, StoreError
+from ontokin.collector import collector_paused
+from ontokin.errors import BadInputError
 from ontokin.files import tables
 from ontokin.files.atomic import save
 from ontokin.files.inputs import Input
 from ontokin.ingest import patches
 from ontokin.ingest.formats import table, triples
-from ontokin.ingest.importing import collector_paused
 from ontokin.ingest.rdf import vocabulary as terms
 from ontokin.ingest.rdf.meaning import interpret
 from ontokin.ingest.rdf.statements import TEXT
@@ -23,7 +23,7 @@ from ontokin.ingest.rdf.writing import Writing
 from ontokin.ingest.reading import merge
 from ontokin.schema.graph import IS_A
 from ontokin.schema.records import Ontology
-from ontokin.store import concepts, generations
+from ontokin.store import concepts
 
 _RDF_SYNTAXES = {
     ".ttl": ox.RdfFormat.TURTLE,
@@ -38,11 +38,10 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 def export(catalog: Catalog, name: str, path: Path) -> None:
     _suffix_of(path)
-    generation, connection = catalog.generation(name), catalog.database.connect()
+    generation = catalog.generation(name)
     with catalog.progress.step(f"Exporting {name}"), collector_paused():
-        ontology = concepts.read_whole(connection, generation)
-        if not generations.is_live(connection, generation):
-            raise StoreError(f"{name!r} was replaced while it was being read.", "Run the command again.")
+        with catalog.reading(generation) as connection:
+            ontology = concepts.read_whole(connection, generation)
         save(path, content(ontology, path))
 
 

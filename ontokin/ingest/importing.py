@@ -1,13 +1,12 @@
 """An import from start to end."""
 
-import gc
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from ontokin.catalog.sources import Catalog
+from ontokin.collector import collector_paused
 from ontokin.errors import BadInputError
 from ontokin.ingest import embedding, loading, mentions, origins, profiles, reading
 from ontokin.language.models import Encoders
@@ -32,18 +31,6 @@ def run(
             _check_related(catalog, chosen, ontology)
         origin = [origins.shown(one) if isinstance(one, str) else "rdflib.Graph" for one in inputs]
         return loading.load(catalog, chosen, ontology, origin, partial(_keep_attached, catalog, encoders))
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Millions of small records, none of them garbage, would cost a third of the time in collections."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _keep_attached(catalog: Catalog, encoders: Encoders, staged: loading.Staged) -> Carried:

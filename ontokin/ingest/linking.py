@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ontokin.catalog.collections import Collection
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.opened import Opened
+from ontokin.catalog.sources import Catalog
 from ontokin.schema.records import Properties
 from ontokin.store import documents
 

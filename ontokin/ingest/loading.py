@@ -10,8 +10,8 @@ from itertools import count
 
 import numpy as np
 
-from ontokin.catalog.shelf import Seal
-from ontokin.catalog.sources import Catalog, Opened, OpenSource
+from ontokin.catalog.opened import Opened, OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError, LimitError, OntokinError
 from ontokin.language.models import mostly_foreign
 from ontokin.schema.graph import IS_A, Holding
@@ -20,6 +20,7 @@ from ontokin.schema.records import Edge, Generation, Live, Ontology, Properties
 from ontokin.schema.results import Changes, ImportReport
 from ontokin.store import generations, staging
 from ontokin.store.links import Carried
+from ontokin.store.snapshots import Digest
 from ontokin.store.writer import Writer
 from ontokin.taxonomy.index import Index, Outline
 
@@ -65,7 +66,8 @@ def load(
         new = live.begin(Holding.SOURCE, name, origin=list(origin), conventions=ontology.conventions)
         new.english = _is_english(ontology)
         compiling = pool.submit(Index.build, outline)  # while the server is busy
-        element_ids = _stage_nodes(writer, new, outline, ontology)
+        element_ids = _stage_nodes(writer, new, outline, ontology, digest := Digest())
+        digest.add_rows(edge[:3] for edge in ontology.edges)
         with catalog.progress.step("Writing relations", len(ontology.edges)) as advance:
             by_id = {concept.id: element for concept, element in zip(outline.concepts, element_ids, strict=True)}
             edges = (
@@ -74,8 +76,8 @@ def load(
             )
             staging.add_edges(writer, new, edges, advance)
         index = compiling.result()
-        catalog.vouch(new, index)
-        relinked = before_switch(Staged(writer, live, old, Opened(new, index, Seal("", "", "")), element_ids))
+        seal = catalog.vouch(new, index, str(digest))
+        relinked = before_switch(Staged(writer, live, old, Opened(new, index, seal), element_ids))
         with catalog.progress.step("Switching over"):
             carried = generations.switch(writer, old, new) + relinked
         if carried.structural:
@@ -105,11 +107,14 @@ def remove(catalog: Catalog, name: str | None, holding: Holding) -> int:
         return generations.switch(writer, live[key], None).dropped if key in live else 0
 
 
-def _stage_nodes(writer: Writer, generation: Generation, outline: Outline, ontology: Ontology) -> list[str]:
+def _stage_nodes(
+    writer: Writer, generation: Generation, outline: Outline, ontology: Ontology, digest: Digest
+) -> list[str]:
     def concepts() -> Iterator[Properties]:
         for concept, (number, depth, cover) in zip(outline.concepts, outline.placements(), strict=True):
             properties = concept.properties()
             properties.update(source=generation.name, number=number, depth=depth, cover=cover)
+            digest.add_concept(properties)
             yield properties
 
     keys = {key for node in (*ontology.concepts, *ontology.resources) for key in node.details}

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.catalog.tagging import Tagger
 from ontokin.ingest.loading import Staged
 from ontokin.language.models import Encoders

@@ -4,8 +4,9 @@ from collections import defaultdict
 from functools import cache, partial
 
 from ontokin.catalog import lookup
+from ontokin.catalog.opened import OpenSource
 from ontokin.catalog.profiles import Profiles
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.files.inputs import Input
 from ontokin.files.paths import PathLike

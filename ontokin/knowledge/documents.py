@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from ontokin.catalog.collections import Collection, open_collection
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.opened import Opened
+from ontokin.catalog.sources import Catalog
+from ontokin.knowledge.core import asked_again
 from ontokin.language.models import Encoders, canonical
 from ontokin.queries.documents import hierarchy, retrieval, stories
 from ontokin.queries.pairs import flattened
@@ -59,9 +61,11 @@ class Documents:
             for name, stored in self._catalog.generations(Holding.COLLECTION).items()
         ]
 
+    @asked_again
     def related(self, document_id: str, k: int = 10, collection: str | None = None) -> Sequence[results.DocumentMatch]:
         return retrieval.related(self._catalog, self._holding(document_id, collection), document_id, k)
 
+    @asked_again
     def search(
         self, text: str, k: int = 10, about: str | None = None, collection: str | None = None, source: str | None = None
     ) -> Sequence[results.DocumentMatch]:
@@ -80,6 +84,7 @@ class Documents:
             self._store(opened, RELATED_TO, [(ids[one], ids[other], {"score": score}) for one, other, score, _ in rows])
         return found
 
+    @asked_again
     def hierarchy(
         self,
         collection: str | None = None,

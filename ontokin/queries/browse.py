@@ -3,7 +3,8 @@
 from itertools import islice
 
 from ontokin.catalog import lookup
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.queries.nearest import check_count
 from ontokin.queries.numbers import composite_of
@@ -34,7 +35,8 @@ def describe(catalog: Catalog, source: OpenSource, term: str) -> Description:
 
     index, senses = source.index, lookup.resolve(source, term)
     place, hierarchy, numbering = senses.concepts[0], index.hierarchy, index.numbering
-    concept, relations = concepts.read_one(catalog.database.connect(), source.generation, index.ids[place])
+    with catalog.reading(source.generation) as connection:
+        concept, relations = concepts.read_one(connection, source.generation, index.ids[place])
     number, composite = numbering.numbers[place] or None, composite_of(index, place)
     below = index.relations.incoming[place]
     below = below[index.relations.wanted({IS_A})[index.relations.type_codes[below]]]
@@ -98,6 +100,8 @@ def search(catalog: Catalog, text: str, name: str | None, k: int) -> list[Match]
             match = Match(source.index.ids[concept], source.index.labels[concept], 1.0, source.name)
             found[match.source, match.id] = match
     generations = [source.generation for source in chosen]
-    for concept_id, label, score, source_name in concepts.search(catalog.database.connect(), generations, text, k):
+    with catalog.reading(*generations) as connection:
+        hits = concepts.search(connection, generations, text, k)
+    for concept_id, label, score, source_name in hits:
         found.setdefault((source_name, concept_id), Match(concept_id, label, score / (score + 10), source_name))
     return list(found.values())[:k]

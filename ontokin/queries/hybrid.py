@@ -4,9 +4,6 @@ Two words of a wordnet are judged on all their senses and their usage. Anything 
 scripts/fit_hybrid.py makes the weights.
 """
 
-import json
-from functools import cache
-
 import numpy as np
 
 from ontokin.files.paths import BUNDLED
@@ -14,6 +11,7 @@ from ontokin.language.encoder import Vectors, unit_rows
 from ontokin.queries.couples import Aligned, Couples, row_products
 from ontokin.queries.pairs import Pairs, Parts, Scored
 from ontokin.queries.scope import Scope
+from ontokin.queries.weights import fitted
 from ontokin.schema.graph import ANTONYM, CONTRARY_TO, DERIVATION, SIMILAR_TO
 from ontokin.taxonomy import measures as graph
 from ontokin.taxonomy.ragged import Floats, Ints, distinct, first_maxima
@@ -24,12 +22,6 @@ _LOOSE = ("VERB_GROUP", "ALSO_SEE")
 # Adjectives have no hierarchy, so their links stand in for Lin's typical values for a child and a sibling.
 _AS_CHILD, _AS_SIBLING = 0.85, 0.7
 _SENSE_PAIRS_AT_ONCE = 1 << 17
-
-
-@cache
-def weights() -> dict[str, dict[str, float]]:
-    loaded: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
-    return loaded
 
 
 def combine(parts: Parts, model: dict[str, float]) -> Floats:
@@ -47,7 +39,7 @@ def sense_discount(ranks: Ints) -> Floats:
 
 def of_concepts(couples: Couples) -> tuple[Floats, Parts]:
     parts = concept_parts(couples)
-    scores = combine(parts, weights()["concepts"])
+    scores = combine(parts, fitted(WEIGHTS_FILE)["concepts"])
     scores[couples.equivalent()] = 1
     return scores, parts
 
@@ -59,7 +51,7 @@ def concept_parts(couples: Couples) -> Parts:
 def of_words(scope: Scope, pairs: Pairs) -> Scored:
     def score(part: Pairs) -> Scored:
         found = word_parts(scope, part)
-        scores = combine(found.parts, weights()["words"])
+        scores = combine(found.parts, fitted(WEIGHTS_FILE)["words"])
         senses, leader = part.senses, scope.hierarchy.leader
         shared = np.add.reduceat((leader[senses.left] == leader[senses.right]).astype(int), senses.starts)
         scores[shared**2 >= np.diff(senses.starts, append=len(senses.left))] = 1  # the very same senses

@@ -8,8 +8,9 @@ from contextlib import suppress
 import numpy as np
 
 from ontokin.catalog import lookup
+from ontokin.catalog.opened import OpenSource
 from ontokin.catalog.profiles import members_in, open_profiles
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.files.paths import PathLike
 from ontokin.taxonomy import information

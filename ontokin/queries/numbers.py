@@ -10,7 +10,7 @@ from typing import Any
 
 from ontokin.algebra import Address, Composite, Number, Trace
 from ontokin.catalog import lookup
-from ontokin.catalog.sources import OpenSource
+from ontokin.catalog.opened import OpenSource
 from ontokin.errors import BadInputError, UnknownSourceError, UnknownTermError
 from ontokin.schema.results import Calculation
 from ontokin.taxonomy import spacing

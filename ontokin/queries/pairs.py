@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ontokin.catalog import lookup
-from ontokin.catalog.sources import OpenSource
+from ontokin.catalog.opened import OpenSource
 from ontokin.errors import BadInputError
 from ontokin.taxonomy.ragged import Flags, Floats, Ints, Locator, Ragged, batches, offsets_of
 

@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ontokin.catalog import lookup
+from ontokin.catalog.opened import Opened
 from ontokin.catalog.profiles import Profiles, members_in, open_profiles
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.queries.couples import AgainstAll, Aligned
 from ontokin.queries.measures import Measure

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TypedDict
 
-from ontokin.catalog.sources import Catalog, OpenSource
+from ontokin.catalog.opened import OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.catalog.vectors import ConceptVectors
 from ontokin.errors import BadInputError
 from ontokin.files.paths import PathLike

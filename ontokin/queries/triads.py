@@ -4,7 +4,7 @@ import numpy as np
 
 from ontokin.algebra import Address
 from ontokin.catalog import lookup
-from ontokin.catalog.sources import OpenSource
+from ontokin.catalog.opened import OpenSource
 from ontokin.queries.numbers import number_of
 from ontokin.schema.graph import ANTONYM, CONTRARY_TO, FORM_OF
 from ontokin.schema.results import Term, View

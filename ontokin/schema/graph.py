@@ -50,6 +50,7 @@ class Holding(StrEnum):
     PROFILES = "profile set"
     COLLECTION = "collection"
     BATCH = "batch"  # documents on their way into a collection
+    VECTORS = "vectors"  # on their way to a source's concepts
 
 
 # The label that queries use, and the one that a node has from its staging on.
@@ -58,6 +59,7 @@ LABELS: dict[str, tuple[str, str]] = {
     Holding.PROFILES: ("Profile", "OntokinProfile"),
     Holding.COLLECTION: ("Document", "OntokinDocument"),
     Holding.BATCH: ("Document", "OntokinDocument"),
+    Holding.VECTORS: ("OntokinVector", "OntokinVector"),
 }
 
 

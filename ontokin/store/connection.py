@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from ontokin.errors import StoreError
+from ontokin.errors import ChangedError, StoreError
 from ontokin.settings import Login
 
 Outcome = TypeVar("Outcome")
@@ -158,6 +158,8 @@ class Connection:
             )
         if code.endswith("DatabaseNotFound"):
             return StoreError(f"{where} has no database {self.login.database!r}.", "Correct or unset NEO4J_DATABASE.")
+        if code.endswith("EntityNotFound"):
+            return ChangedError("Another client deleted a node that was in use.", "Run the command again.")
         if "needs to be restarted" in (error.message or ""):
             return HaltedError(f"{where} has halted after a critical error.", "Free some disk space, and restart it.")
         if _is_out_of_memory(error):

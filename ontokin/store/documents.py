@@ -25,7 +25,8 @@ def read_all(connection: Connection, collection: Generation) -> Iterator[tuple[s
         for element, properties in session.run(
             f"{_documents(collection)} RETURN elementId(d), d {{.*, embedding: null}}"
         ):
-            yield element, Document.from_properties(properties)
+            if "id" in properties:  # not deleted meanwhile
+                yield element, Document.from_properties(properties)
 
 
 def element_ids(connection: Connection, collection: Generation) -> dict[str, str]:

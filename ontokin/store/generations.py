@@ -1,9 +1,10 @@
 """Whole or nothing: switching from one generation to the next, and sweeping up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeVar
 
+from ontokin.errors import ChangedError
 from ontokin.schema.graph import Holding, State
 from ontokin.schema.records import Generation, Live
 from ontokin.store import documents, links, vectors
@@ -18,6 +19,10 @@ MERGE_BATCH = 10_000
 SWEEP_BATCH = 20_000
 _LABEL_CHANGES_A_LINK = 4
 _SWITCHING = (State.ARRIVING, State.LEAVING)
+_MERGERS: dict[str, tuple[Holding, Callable[[Transaction, Generation, Generation, int], int]]] = {
+    Holding.BATCH: (Holding.COLLECTION, documents.merge_some),
+    Holding.VECTORS: (Holding.SOURCE, vectors.merge_some),
+}
 
 
 def read_all(connection: Connection) -> list[Generation]:
@@ -29,9 +34,11 @@ def read_all(connection: Connection) -> list[Generation]:
     return [Generation.from_properties(record) for (record,) in rows]
 
 
-def is_live(connection: Connection, generation: Generation) -> bool:
-    query = "MATCH (:OntokinSource {token: $token, state: 'live'}) RETURN 1"
-    return bool(connection.read(query, token=generation.token))
+def check_live(connection: Connection, generations: Iterable[Generation]) -> None:
+    live = {token for (token,) in connection.read("MATCH (g:OntokinSource {state: 'live'}) RETURN g.token")}
+    for generation in generations:
+        if generation.token not in live:
+            raise ChangedError(f"{generation.name!r} was replaced while it was being read.", "Run the command again.")
 
 
 def is_switching(generations: list[Generation]) -> bool:
@@ -44,15 +51,21 @@ def switch(writer: Writer, old: Generation | None, new: Generation | None) -> li
     return sum(steps, links.Carried())
 
 
-def merge(writer: Writer, batch: Generation, collection: Generation) -> None:
-    """As `switch`, for staged documents that join a collection."""
+def merge(writer: Writer, batch: Generation, live: Live) -> None:
+    """As `switch`, for staged documents that join a collection, or vectors that join a source."""
+    holding, merge_some = _MERGERS[batch.holding]
+    target = live[holding, batch.name]
 
     def step(tx: Transaction, size: int) -> tuple[bool, None]:
         _set_state(tx, batch, State.ARRIVING, (State.STAGING, State.ARRIVING))
-        if done := documents.merge_some(tx, batch, collection, size) < size:
+        if done := merge_some(tx, batch, target, size) < size:
             _set_state(tx, batch, State.RETIRED, (State.ARRIVING,))
         return done, None
 
+    if batch.model and batch.model != target.model:
+        if batch.state == State.STAGING:
+            decide(writer, [], [batch])
+        vectors.drop_index(writer, target)  # it may have other dimensions, and a new one is quicker than updates
     _in_steps(lambda size: writer.transact(partial(step, size=size)), MERGE_BATCH)
 
 
@@ -74,8 +87,8 @@ def tidy(writer: Writer) -> Live:
     for holding, name in {generation.key for generation in generations if generation.state in _SWITCHING}:
         with writer.progress.step(f"Finishing the change to {name}"):
             states = {generation.state: generation for generation in generations if generation.key == (holding, name)}
-            if holding == Holding.BATCH:
-                merge(writer, states[State.ARRIVING], Live.of(generations)[Holding.COLLECTION, name])
+            if holding in _MERGERS:
+                merge(writer, states[State.ARRIVING], Live.of(generations))
             else:
                 switch(writer, states.get(State.LEAVING), states.get(State.ARRIVING))
         generations = read_all(writer.connection)

@@ -12,7 +12,7 @@ NODE_BATCH = 2_500
 EDGE_BATCH = 10_000
 
 # If the lock was lost with a restart, another command may have swept this generation and reused its slot.
-_UNLESS_SWEPT = "MATCH (g:OntokinSource {token: $token}) WHERE g.state <> 'retired'"
+UNLESS_SWEPT = "MATCH (g:OntokinSource {token: $token}) WHERE g.state <> 'retired'"
 
 
 def begin(writer: Writer, generation: Generation, types: Iterable[str], keys: Iterable[str]) -> None:
@@ -31,7 +31,7 @@ def add_nodes(
     advance: Advance,
 ) -> list[str]:
     """Returns their element ids, in order."""
-    query = f"""{_UNLESS_SWEPT} UNWIND $rows AS row
+    query = f"""{UNLESS_SWEPT} UNWIND $rows AS row
         CREATE (n:{label}:{generation.label}) SET n = row RETURN collect(elementId(n))"""
     element_ids = writer.write_batches(query, nodes, NODE_BATCH, advance, token=generation.token)
     if len(element_ids) != count:
@@ -54,7 +54,7 @@ def add_edges(writer: Writer, generation: Generation, edges: Iterable[Edge], adv
                 {**details, **plain[kind]} if details else plain[kind],
             ]
 
-    query = f"""{_UNLESS_SWEPT} UNWIND $rows AS row
+    query = f"""{UNLESS_SWEPT} UNWIND $rows AS row
         MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[2]
         CREATE (a)-[r:$(row[1])]->(b) SET r = row[3]"""
     # One at a time: parallel batches would deadlock on the nodes that they share.

@@ -8,11 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from ontokin.progress import Advance
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation, Live
-from ontokin.store.connection import Connection
+from ontokin.store import staging
+from ontokin.store.connection import Connection, Transaction
 from ontokin.store.writer import Writer
 
 _INDEX_PREFIXES: dict[str, str] = {Holding.SOURCE: "ontokin_vectors_", Holding.COLLECTION: "ontokin_documents_"}
 _BATCH = 1_000
+_SET_MODEL = "MATCH (g:OntokinSource {token: $token}) SET g.model = $model, g.dimensions = $dimensions"
+_DROP_INDEX = "DROP INDEX $name IF EXISTS"
 
 
 def index_name(generation: Generation) -> str:
@@ -42,11 +45,36 @@ def write(
     writer.write_batches(query, rows, _BATCH, advance)
 
 
-def record_model(writer: Writer, generation: Generation, model: str | None, dimensions: int | None) -> None:
-    if (generation.model, generation.dimensions) != (model, dimensions):
-        query = "MATCH (g:OntokinSource {token: $token}) SET g += $change"
-        writer.write(query, token=generation.token, change={"model": model, "dimensions": dimensions})
-        generation.model, generation.dimensions = model, dimensions
+def stage(
+    writer: Writer, batch: Generation, rows: Iterable[tuple[str, int, Sequence[float]]], advance: Advance
+) -> None:
+    """As `write`, but each on a node of its own, from which `merge_some` moves it."""
+    staging.begin(writer, batch, (), ["element"])
+    query = f"""{staging.UNLESS_SWEPT} UNWIND $rows AS row
+        CREATE (v:{batch.permanent}:{batch.label} {{element: row[0], embedding_of: row[1]}})
+        WITH v, row CALL db.create.setNodeVectorProperty(v, 'embedding', row[2])"""
+    writer.write_batches(query, rows, _BATCH, advance, token=batch.token)
+
+
+def merge_some(tx: Transaction, batch: Generation, source: Generation, size: int) -> int:
+    """The source takes on the batch's model with the last of them."""
+    query = f"""MATCH (v:{batch.label}) WITH v LIMIT $size
+        CALL (v) {{ MATCH (c) WHERE elementId(c) = v.element AND c:{source.label}
+            SET c.embedding = v.embedding, c.embedding_of = v.embedding_of }}
+        DELETE v RETURN count(*)"""
+    count: int = tx.run(query, size=size).single(strict=True)[0]
+    if count < size:
+        tx.run(_SET_MODEL, token=source.token, model=batch.model, dimensions=batch.dimensions).consume()
+    return count
+
+
+def drop_index(writer: Writer, generation: Generation) -> None:
+    writer.change_schema(_DROP_INDEX, name=index_name(generation))
+
+
+def record_model(writer: Writer, staged: Generation, model: str, dimensions: int) -> None:
+    writer.write(_SET_MODEL, token=staged.token, model=model, dimensions=dimensions)
+    staged.model, staged.dimensions = model, dimensions
 
 
 def align_indexes(writer: Writer, live: Live) -> None:
@@ -58,7 +86,7 @@ def align_indexes(writer: Writer, live: Live) -> None:
         if name in wanted and labels == [wanted[name].label]:
             del wanted[name]
         else:
-            writer.change_schema("DROP INDEX $name IF EXISTS", name=name)
+            writer.change_schema(_DROP_INDEX, name=name)
     for name, generation in wanted.items():
         writer.change_schema(
             f"CREATE VECTOR INDEX $name IF NOT EXISTS FOR (c:{generation.label}) ON c.embedding"

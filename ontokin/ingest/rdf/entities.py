@@ -29,7 +29,7 @@ def kinds_of_subjects(statements: Statements) -> dict[str, str]:
         types = facts.get((terms.TYPE, LINK), ())
         if subject == terms.THING or f"{terms.RDFS}Datatype" in types:
             kinds[subject] = ConceptKind.RESOURCE
-        elif not _CLASS_TYPES.isdisjoint(types):
+        elif not _CLASS_TYPES.isdisjoint(types) or (terms.SUBCLASS_OF, LINK) in facts:
             kinds[subject] = ConceptKind.CLASS
         elif not _CLASS_KEYS.isdisjoint(facts):  # schema.org says `equivalentClass` of some properties
             kinds[subject] = ConceptKind.RESOURCE if f"{terms.RDF}Property" in types else ConceptKind.CLASS

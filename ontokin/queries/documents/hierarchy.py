@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ontokin.catalog.collections import Collection
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.opened import Opened
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError, LimitError
 from ontokin.language.encoder import Encoder
 from ontokin.language.models import Encoders
@@ -87,13 +88,14 @@ def _by_standard(catalog: Catalog, opened: Opened[Collection], options: Options)
     spellings: dict[str, str] = {}
 
     def phrases_in(generation: Generation) -> dict[str, list[list[str]]]:
-        connection = catalog.database.connect()
-        if documents.count(connection, generation) > MOST_FOR_STANDARD:
-            raise LimitError(
-                f"`standard` takes at most {MOST_FOR_STANDARD:,} documents, and {generation.name} has more.",
-                "Use --method generality, or a smaller collection.",
-            )
-        found = sorted((document for _, document in documents.read_all(connection, generation)), key=lambda one: one.id)
+        with catalog.reading(generation) as connection:
+            if documents.count(connection, generation) > MOST_FOR_STANDARD:
+                raise LimitError(
+                    f"`standard` takes at most {MOST_FOR_STANDARD:,} documents, and {generation.name} has more.",
+                    "Use --method generality, or a smaller collection.",
+                )
+            found = [document for _, document in documents.read_all(connection, generation)]
+        found.sort(key=lambda document: document.id)
         return {document.id: standard.phrases_of(document, spellings) for document in found}
 
     stored = phrases_in(opened.generation)

@@ -6,7 +6,8 @@ import numpy as np
 
 from ontokin.catalog import lookup
 from ontokin.catalog.collections import NO_DATE, Collection
-from ontokin.catalog.sources import Catalog, Opened, OpenSource
+from ontokin.catalog.opened import Opened, OpenSource
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
 from ontokin.language.detection import ENGLISH, language_of
 from ontokin.language.encoder import Vectors
@@ -34,14 +35,14 @@ def related(catalog: Catalog, opened: Opened[Collection], document_id: str, k: i
     collection, own = opened.index, opened.index.position(document_id)
     others = np.delete(np.arange(len(collection)), own)
     matches = _best(collection, collection.matrix[own], collection.bag(own), others, k)
-    if set(opened.generation.tagged_with) & catalog.generations().keys() and matches:
+    sources = [source for name, source in catalog.generations().items() if name in opened.generation.tagged_with]
+    if sources and matches:
         from ontokin.store import documents
 
         shown = {match.id: match for match in matches[:_EXPLAINED]}
-        connection = catalog.database.connect()
-        for other, concepts in documents.shared_concepts(
-            connection, opened.generation, collection.ids[own], list(shown)
-        ):
+        with catalog.reading(opened.generation, *sources) as connection:
+            shared = documents.shared_concepts(connection, opened.generation, collection.ids[own], list(shown))
+        for other, concepts in shared:
             shown[other].concepts.extend(Term(*concept) for concept in concepts[:_CONCEPTS_SHOWN])
     return matches
 
@@ -106,7 +107,8 @@ def _mentions_under(
         )
     numbering, leader = source.index.numbering, source.index.hierarchy.leader
     cover = {numbering.numbers[member] for concept in tops for member in numbering.covers[leader[concept]].tolist()}
-    return documents.mentioning(catalog.database.connect(), opened.generation, source.name, sorted(cover - {""}))
+    with catalog.reading(opened.generation, source.generation) as connection:
+        return documents.mentioning(connection, opened.generation, source.name, sorted(cover - {""}))
 
 
 def _way_up(source: OpenSource, concept_id: str, tops: list[int]) -> list[Term]:

@@ -13,8 +13,9 @@ from ontokin.queries.couples import Aligned
 from ontokin.queries.pairs import UNKNOWN, Pairs, Parts, Terms
 from ontokin.queries.scope import Scope
 from ontokin.queries.texts.analysis import Text, Word, mean_best_match, same_stems
-from ontokin.queries.texts.hybrid import weights
+from ontokin.queries.texts.hybrid import WEIGHTS_FILE
 from ontokin.queries.texts.pairs import TextPairs
+from ontokin.queries.weights import fitted
 from ontokin.taxonomy.hierarchy import Shared
 from ontokin.taxonomy.measures import Taxonomy
 from ontokin.taxonomy.ragged import Floats, Ints
@@ -49,7 +50,7 @@ def word_scores(batch: TextPairs, scope: Scope) -> list[Floats]:
 
 
 def kashirin(batch: TextPairs) -> tuple[Floats, Parts]:
-    cosines, constants = batch.cosines(), weights()["kashirin"]
+    cosines, constants = batch.cosines(), fitted(WEIGHTS_FILE)["kashirin"]
     if batch.scope is None:
         return cosines.clip(0), {"embedding": cosines, "correction": np.zeros(len(cosines))}
     depths = ancestor_depths(batch, batch.scope)

@@ -4,9 +4,6 @@ Sentences get a fitted mix of embeddings, word alignment and mismatches. In an a
 little, so as texts grow the score fades into embeddings and shared words.
 """
 
-import json
-from functools import cache
-
 import numpy as np
 
 from ontokin.errors import DownloadError
@@ -16,17 +13,12 @@ from ontokin.language.models import DEFAULT_MODEL, PARAPHRASE_MODEL
 from ontokin.queries.pairs import Parts
 from ontokin.queries.texts.analysis import Text, mean_best_match, tfidf_cosine
 from ontokin.queries.texts.pairs import TextPairs
+from ontokin.queries.weights import fitted
 from ontokin.taxonomy.ragged import Floats
 
 WEIGHTS_FILE = BUNDLED / "text-weights.json"
 SENTENCE_WORDS, ARTICLE_WORDS = 30, 50
 MISMATCHES = ("numbers_differ", "names_differ", "negation_differs")
-
-
-@cache
-def weights() -> dict[str, dict[str, float]]:
-    loaded: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
-    return loaded
 
 
 def score(batch: TextPairs) -> tuple[Floats, Parts]:
@@ -38,7 +30,9 @@ def score(batch: TextPairs) -> tuple[Floats, Parts]:
         parts["embedding"], shared, np.array([a.language == b.language for a, b in batch.pairs])
     )
     if article.min() < 1:
-        scores += (1 - article) * combine(parts, weights()["two encoders" if "paraphrase" in parts else "one encoder"])
+        scores += (1 - article) * combine(
+            parts, fitted(WEIGHTS_FILE)["two encoders" if "paraphrase" in parts else "one encoder"]
+        )
     scores[[a is b for a, b in batch.pairs]] = 1
     return scores.clip(0, 1), parts | ({"tfidf": shared, "as_article": article} if article.any() else {})
 

@@ -1,7 +1,6 @@
 """Results and errors as responses."""
 
 import io
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,7 +15,6 @@ from ontokin.service.http import limits
 from ontokin.service.output import Format, as_json, as_rows, emit_rows
 
 Style = Literal["json", "csv"]
-_RETRIES = 20
 _STATUSES: dict[type[Exception], int] = {
     errors.UnknownTermError: 404,
     errors.UnknownSourceError: 404,
@@ -50,14 +48,10 @@ async def answer(request: Request, ask: Callable[[KnowledgeBase], Any], style: S
     kb: KnowledgeBase = request.app.state.kb
 
     def work() -> Response:
-        for attempt in range(_RETRIES):
-            try:
-                return reply(ask(kb), style)
-            except (errors.StoreError, errors.UnknownSourceError) as error:
-                kb.catalog.look_again()  # a source may just have arrived, or the server restarted
-                if not isinstance(error, errors.ChangedError):
-                    break
-                time.sleep(0.02 * attempt)
+        try:
+            return reply(ask(kb), style)
+        except (errors.StoreError, errors.UnknownSourceError):
+            kb.catalog.look_again()  # a source may just have arrived, or the server restarted
         return reply(ask(kb), style)
 
     with anyio.move_on_after(limits.SECONDS):

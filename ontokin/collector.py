@@ -1,0 +1,17 @@
+"""Python's garbage collector, kept out of jobs that make many records."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Millions of small records, none of them garbage, would cost a third of the time in collections."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
