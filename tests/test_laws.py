@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ontokin.catalog.opened import Opened
 from ontokin.catalog.shelf import Seal, Shelf
-from ontokin.catalog.sources import Catalog, Opened
+from ontokin.catalog.sources import Catalog
 from ontokin.language.models import Encoders
 from ontokin.progress import Progress
 from ontokin.queries.couples import AgainstAll, Aligned
@@ -19,7 +20,7 @@ from ontokin.queries.scope import Scope
 from ontokin.schema.records import Concept, Edge, Generation
 from ontokin.settings import Settings
 from ontokin.store.database import Database
-from ontokin.taxonomy import spacing
+from ontokin.taxonomy import measures, spacing
 from ontokin.taxonomy.index import Index, Outline
 
 WORDS = ["apple", "bird", "cloud", "dog", "engine", "fish", "grass", "house", "ice"]
@@ -92,6 +93,17 @@ def test_ancestor_measures_equal_their_definitions(scope_of, links):
                 "jaccard": len(common) / len(up[a].keys() | up[b].keys()),
             }
         assert {name: found[a, b] for name, found in scores.items()} == pytest.approx(expected)
+
+
+@given(st.lists(st.tuples(NODE, NODE), max_size=24))
+def test_the_spanning_tree_finds_the_best_scores_of_all_common_ancestors(scope_of, links):
+    taxonomy = scope_of(links).taxonomy
+    for value in measures._NEVER_FAVOURING_A_HIGHER_ANCESTOR:
+        best = np.zeros((2, len(LEFT)))
+        for row, search in zip(best, (taxonomy.hierarchy, taxonomy.tree), strict=True):
+            shared = search.shared(LEFT, RIGHT)
+            np.maximum.at(row, shared.pair, value(taxonomy, shared))
+        assert (best[0] == best[1]).all()
 
 
 @given(ACYCLIC, LINKS)

@@ -6,11 +6,15 @@ Each values every common ancestor of every pair, and a pair scores its best.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ontokin.taxonomy.hierarchy import Hierarchy, Shared
 from ontokin.taxonomy.ragged import Floats, Ints, batches
+
+if TYPE_CHECKING:
+    from ontokin.taxonomy.spanning import SpanningTree
 
 NO_ANCESTOR = -1
 _ENTRIES_AT_ONCE = 1 << 16  # stays in the processor's cache
@@ -32,6 +36,12 @@ class Taxonomy:
     @cached_property
     def ic(self) -> Floats:
         return self.informativeness()
+
+    @cached_property
+    def tree(self) -> "SpanningTree":
+        from ontokin.taxonomy.spanning import SpanningTree
+
+        return SpanningTree.build(self.hierarchy)
 
 
 AncestorValue = Callable[[Taxonomy, Shared], Floats]
@@ -79,12 +89,14 @@ def jaccard(taxonomy: Taxonomy, shared: Shared) -> Floats:
     return scores
 
 
+_NEVER_FAVOURING_A_HIGHER_ANCESTOR = frozenset({path, lch, wup, resnik, lin, jcn})
+
+
 def best_scores(value: AncestorValue, taxonomy: Taxonomy, left: Ints, right: Ints) -> Floats:
     """0 for a pair with no common ancestor."""
-    hierarchy, scores = taxonomy.hierarchy, np.zeros(len(left))
-    costs = hierarchy.ancestor_counts(left) + hierarchy.ancestor_counts(right)
+    scores, (find, costs) = np.zeros(len(left)), _cheaper_search(value, taxonomy, left, right)
     for part in batches(costs, _ENTRIES_AT_ONCE):
-        shared = hierarchy.shared(left[part], right[part])
+        shared = find(left[part], right[part])
         np.maximum.at(scores[part], shared.pair, value(taxonomy, shared))
     return scores
 
@@ -112,3 +124,15 @@ def best_ancestor(value: AncestorValue, taxonomy: Taxonomy, a: int, b: int) -> t
 def _own_information(taxonomy: Taxonomy, shared: Shared) -> Floats:
     own: Floats = (taxonomy.ic[shared.left] + taxonomy.ic[shared.right]).take(shared.pair)
     return own
+
+
+def _cheaper_search(
+    value: AncestorValue, taxonomy: Taxonomy, left: Ints, right: Ints
+) -> tuple[Callable[[Ints, Ints], Shared], Ints]:
+    """With its cost for each pair. The tree takes a large batch to pay for, and loses where most have many parents."""
+    hierarchy = taxonomy.hierarchy
+    if value in _NEVER_FAVOURING_A_HIGHER_ANCESTOR and len(left) > len(hierarchy):
+        costs = taxonomy.tree.meetings(left, right)
+        if costs.mean() < len(hierarchy.lineage.values) / len(hierarchy) * 2:
+            return taxonomy.tree.shared, 4 * costs
+    return hierarchy.shared, hierarchy.ancestor_counts(left) + hierarchy.ancestor_counts(right)
