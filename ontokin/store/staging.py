@@ -8,7 +8,7 @@ from ontokin.progress import Advance
 from ontokin.schema.records import DERIVED_PROPERTIES, Concept, Edge, Generation, Properties
 from ontokin.store.writer import Writer
 
-NODE_BATCH = 2_500
+NODE_BATCH = 10_000  # each commit also flushes the full-text index
 EDGE_BATCH = 10_000
 
 # If the lock was lost with a restart, another command may have swept this generation and reused its slot.
@@ -33,7 +33,7 @@ def add_nodes(
     """Returns their element ids, in order."""
     query = f"""{UNLESS_SWEPT} UNWIND $rows AS row
         CREATE (n:{label}:{generation.label}) SET n = row RETURN collect(elementId(n))"""
-    element_ids = writer.write_batches(query, nodes, NODE_BATCH, advance, token=generation.token)
+    element_ids = writer.write_batches(query, nodes, NODE_BATCH, advance, weigh=_weight, token=generation.token)
     if len(element_ids) != count:
         raise interrupted(generation)
     return element_ids
@@ -66,3 +66,8 @@ def interrupted(generation: Generation) -> StoreError:
         f"The change to {generation.name!r} was interrupted, and what was stored before is unchanged.",
         "Run it again.",
     )
+
+
+def _weight(node: Properties) -> int:
+    """A batch of long documents would overflow the server's heap as it arrived."""
+    return 1 + len(node.get("text", "")) // 500

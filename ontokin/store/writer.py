@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import islice
 from typing import Any, TypeVar
 
 from ontokin.errors import StoreError
@@ -106,9 +105,10 @@ class Writer:
         size: int,
         advance: Advance,
         workers: int = 2,
+        weigh: Callable[[Any], int] = lambda row: 1,
         **parameters: Any,
     ) -> list[Any]:
-        """Sends `$rows` in batches, making the next while others run. Joins the lists that the query returns."""
+        """Sends `$rows` in batches that weigh `size`, making the next while others run. Joins the lists returned."""
 
         def send(batch: list[Any]) -> list[Any]:
             try:
@@ -120,11 +120,10 @@ class Writer:
             advance(len(batch))
             return list(answer[0][0]) if answer else []
 
-        remaining = iter(rows)
         sent: list[Future[list[Any]]] = []
         pool = ThreadPoolExecutor(workers)
         try:
-            while batch := list(islice(remaining, size)):
+            for batch in _batches(rows, size, weigh):
                 sent.append(pool.submit(send, batch))
                 if len(sent) > workers:
                     sent[-workers - 1].result()
@@ -146,3 +145,14 @@ class Writer:
     def _count(self, commits: int) -> None:
         with self._counting:
             self.commits += commits
+
+
+def _batches(rows: Iterable[Any], size: int, weigh: Callable[[Any], int]) -> Iterator[list[Any]]:
+    batch, room = [], size
+    for row in rows:
+        batch.append(row)
+        if (room := room - weigh(row)) <= 0:
+            yield batch
+            batch, room = [], size
+    if batch:
+        yield batch
