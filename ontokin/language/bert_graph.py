@@ -57,8 +57,8 @@ class _Graph:
 
     def _residual(self, change: str, states: str, name: str, zero: int = 128) -> str:
         weight, bias = self._pair(f"{name}.dense")
-        inputs = (self._product(change, weight, zero), states, *self._pair(f"{name}.LayerNorm"), bias)
-        return self._op("SkipLayerNormalization", *inputs, domain=_FUSED, epsilon=self._epsilon)
+        summed = self._op("Add", self._op("Add", self._product(change, weight, zero), bias), states)
+        return self._op("LayerNormalization", summed, *self._pair(f"{name}.LayerNorm"), epsilon=self._epsilon)
 
     def _smoothed_product(self, states: str, weight: Any) -> str:
         self._measured.append(states)

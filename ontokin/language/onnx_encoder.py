@@ -12,7 +12,7 @@ from ontokin.language.encoder import Encoder, Vectors, thread_count
 from ontokin.progress import Progress
 from ontokin.settings import cache_folder
 
-_LAYOUT = 1
+_LAYOUT = 2
 # Shows how large the model's channels get. Changing it changes every vector a little.
 _SAMPLE = (
     "On 3 March, heavy rain closed the roads near Lyon. Why didn't anyone warn us? Well, the forecast was wrong! "
@@ -36,7 +36,12 @@ class OnnxEncoder(Encoder):
         options.intra_op_num_threads = 1
         # Processors without VNNI would saturate in int8 products.
         options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(str(folder / "graph.onnx"), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            str(folder / "graph.onnx"),
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is three times slower than its parts
+        )
         self._words = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
         self._positions = np.load(folder / "positions.npy")
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

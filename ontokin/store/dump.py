@@ -5,6 +5,7 @@ from typing import Any
 
 from ontokin.schema.records import Generation, Properties
 from ontokin.store.connection import Connection
+from ontokin.store.staging import weight_of
 from ontokin.store.writer import Writer
 
 _OURS = "OntokinTerm|OntokinResource|OntokinProfile|OntokinDocument"
@@ -33,7 +34,7 @@ def relationships(connection: Connection, with_others: bool) -> Iterator[Any]:
 def create_nodes(writer: Writer, rows: Iterable[tuple[Sequence[str], Properties]]) -> list[str]:
     """Rows are labels and properties. Returns the element ids."""
     query = "UNWIND $rows AS row CREATE (n) SET n:$(row[0]), n = row[1] RETURN collect(elementId(n))"
-    return writer.write_batches(query, rows, _BATCH, lambda amount: None)
+    return writer.write_batches(query, rows, _BATCH, lambda amount: None, weigh=lambda row: weight_of(row[1]))
 
 
 def nodes_like(connection: Connection, labels: Sequence[str]) -> Iterator[Any]:

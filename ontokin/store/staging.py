@@ -33,7 +33,7 @@ def add_nodes(
     """Returns their element ids, in order."""
     query = f"""{UNLESS_SWEPT} UNWIND $rows AS row
         CREATE (n:{label}:{generation.label}) SET n = row RETURN collect(elementId(n))"""
-    element_ids = writer.write_batches(query, nodes, NODE_BATCH, advance, weigh=_weight, token=generation.token)
+    element_ids = writer.write_batches(query, nodes, NODE_BATCH, advance, weigh=weight_of, token=generation.token)
     if len(element_ids) != count:
         raise interrupted(generation)
     return element_ids
@@ -68,6 +68,6 @@ def interrupted(generation: Generation) -> StoreError:
     )
 
 
-def _weight(node: Properties) -> int:
+def weight_of(node: Properties) -> int:
     """A batch of long documents would overflow the server's heap as it arrived."""
-    return 1 + len(node.get("text", "")) // 500
+    return 1 + len(str(node.get("text", ""))) // 500

@@ -1,5 +1,6 @@
 """One source, compiled into the arrays that answer queries."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,7 @@ from ontokin.taxonomy.numbering import Numbering
 from ontokin.taxonomy.ragged import Flags, Ints, Ragged, Texts, distinct
 
 _SYNONYMS_IN_GLOSS = 8
+_WORDS = re.compile(r"[^=@#\[]{0,60}")  # SMILES and InChI have these marks
 
 
 @dataclass(frozen=True)
@@ -146,8 +148,8 @@ class Index:
 
 
 def _telling_synonyms(concept: Concept) -> str:
-    """Translations and long formulas would pull the vector away from the meaning."""
-    telling = (name for name in concept.synonyms if len(name) <= 60 and name not in concept.translations)
+    """Translations and chemical formulas would pull the vector away from the meaning."""
+    telling = (name for name in concept.synonyms if _WORDS.fullmatch(name) and name not in concept.translations)
     return ", ".join(islice(telling, _SYNONYMS_IN_GLOSS))
 
 
