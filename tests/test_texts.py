@@ -158,6 +158,17 @@ def test_tag_finds_whole_names_inflections_and_acronyms(hpo):
     assert (tags[0].id, tags[2].id, text[tags[2].start : tags[2].end]) == ("HP:0002373", "HP:0001263", tags[2].text)
 
 
+def test_tag_takes_no_function_word_for_a_name_and_follows_edits(site, write):
+    def tagged():
+        with site.connect() as kb:
+            return [tag.text for tag in kb.tag("Ins is in the cell walls of yeasts.")]
+
+    site.run("import", write("parts.csv", "id,parent,label\n1,,Ins\n2,,cell wall\n3,,mould\n"))
+    assert tagged() == tagged() == ["Ins", "cell walls"]
+    site.run("cypher", "--write", "MATCH (c:Concept {id: '3'}) SET c.label = 'yeast'")
+    assert tagged() == ["Ins", "cell walls", "yeasts"]
+
+
 def test_tag_chooses_the_sense_that_fits(wordnet):
     def sense(text, word):
         return next(tag.id for tag in wordnet.tag(text, "wordnet") if tag.text == word)

@@ -13,14 +13,12 @@ class _Space:
 
 
 def points_of(catalog: Catalog, source: OpenSource) -> semspace.Points:
-    def open_or_train() -> semspace.Points:
-        name, digest = f"{source.generation.token}.semspace", mapped.digest(source.index.relations)
-        seal = catalog.shelf.seal_of(name)
-        if seal and seal.digest == digest and (space := catalog.shelf.open(name, _Space, seal)):
-            return space.points
+    def train() -> _Space:
         with catalog.progress.step(f"Training the semantic space of {source.name}", semspace.EPOCHS) as advance:
-            space = _Space(semspace.train(source.index, advance))
-        catalog.shelf.put(name, space, digest=digest)
-        return space.points
+            return _Space(semspace.train(source.index, advance))
 
-    return source.remember("semspace", open_or_train)
+    def open_or_train() -> _Space:
+        name = f"{source.generation.token}.semspace"
+        return catalog.shelf.derived(name, _Space, mapped.digest(source.index.relations), train)
+
+    return source.remember("semspace", open_or_train).points

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
@@ -65,6 +65,13 @@ class Shelf:
                 identity = _identity(file.fileno())
         self.reseal(name, seal := Seal(identity, stamp, digest))
         return seal
+
+    def derived(self, name: str, shape: type[Packed], origin: str, make: Callable[[], Packed]) -> Packed:
+        """Made again unless the file was made from `origin`."""
+        seal = self.seal_of(name)
+        if not (seal and seal.digest == origin and (packed := self.open(name, shape, seal))):
+            self.put(name, packed := make(), digest=origin)
+        return packed
 
     def keep_only(self, tokens: Collection[str]) -> None:
         with suppress(OSError):

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -11,15 +11,12 @@ import numpy as np
 
 from ontokin.catalog.opened import OpenSource
 from ontokin.catalog.sources import Catalog
+from ontokin.catalog.trie import BREAK, ROOT, Meaning, Trie
 from ontokin.catalog.vectors import ConceptVectors
 from ontokin.language.detection import ENGLISH, language_of
 from ontokin.language.models import Encoders
-from ontokin.language.words import STOP_WORDS, lower_words, pattern_for, sentence_starts
-from ontokin.taxonomy.index import Index
-from ontokin.taxonomy.names import Tier
+from ontokin.language.words import folded, lemmatizer, pattern_for, sentence_starts
 
-_ROOT = 0
-_BREAK = re.compile(r"[.!?;:]\s|\n\s*\n")
 _RANK_PENALTY = 0.08  # of a cosine, for each e-fold in a sense's rank
 _POS_PENALTY = 0.25
 # The parts of speech that are likely after an English word.
@@ -36,54 +33,6 @@ class Mention(NamedTuple):
     concept: int
 
 
-class _Meaning(NamedTuple):
-    """Sorts the likeliest first."""
-
-    inflected: bool
-    tier: int
-    rank: int
-    concept: int
-
-
-class _Trie:
-    def __init__(self, index: Index, lemma: Callable[[str], str]) -> None:
-        self.steps: dict[tuple[int, str], int] = {}
-        self._index, self._rows = index, dict[int, list[int]]()  # by node: rows of the names, inverted for lemmas
-        self.meanings = cache(self._meanings)
-        names, keys = index.names, index.names.keys.tolist()
-        rows = np.flatnonzero((names.tiers != Tier.ID) & ~index.obsolete[names.concepts])
-        fixed = (names.capitals | (index.pos[names.concepts] > 0))[rows]  # acronyms, and a wordnet's base forms
-        for row, capitals, is_fixed in zip(rows.tolist(), names.capitals[rows].tolist(), fixed.tolist(), strict=True):
-            words = lower_words(keys[row])
-            if words and (capitals or len(words) > 3 or any(map(_says_something, words))):
-                self._add(words, row)
-                if not is_fixed and (lemmas := list(map(lemma, words))) != words:
-                    self._add(lemmas, ~row)
-        self.named = self._rows.keys()
-        self.openers = frozenset(word for node, word in self.steps if node == _ROOT)
-
-    def _add(self, words: list[str], row: int) -> None:
-        node, steps = _ROOT, self.steps
-        for word in words:
-            node = steps.setdefault((node, word), len(steps) + 1)
-        self._rows.setdefault(node, []).append(row)
-
-    def _meanings(self, nodes: tuple[tuple[int, bool], ...], capitals: bool, broken: bool) -> list[_Meaning]:
-        """The best tier's. An acronym must be in capitals, and only a name with a full stop may cross one."""
-        names, found = self._index.names, []
-        for node, bent in nodes:
-            for signed in self._rows.get(node, ()):
-                row = max(signed, ~signed)
-                if (capitals or not names.capitals[row]) and (not broken or _BREAK.search(names.keys[row])):
-                    tier, concept = names.tiers.item(row), names.concepts.item(row)
-                    inflected = bent or signed < 0 or tier == Tier.INFLECTION
-                    found.append(
-                        _Meaning(inflected, 0 if self._index.pos[concept] else tier, names.ranks.item(row), concept)
-                    )
-        found.sort()
-        return sorted({one.concept: one for one in reversed(found) if one[:2] == found[0][:2]}.values())
-
-
 class Tagger:
     def __init__(self, catalog: Catalog, encoders: Encoders, source: OpenSource) -> None:
         self._catalog, self._encoders, self._source = catalog, encoders, source
@@ -95,20 +44,21 @@ class Tagger:
             part = texts[first : first + _TEXTS_AT_ONCE]
             yield from self._choose_senses(part, [list(self._matches(text)) for text in part])
 
-    def _matches(self, text: str) -> Iterator[tuple[int, int, list[_Meaning]]]:
+    def _matches(self, text: str) -> Iterator[tuple[int, int, list[Meaning]]]:
         language = language_of(text)
         if self._is_wordnet and self._source.generation.english and language != ENGLISH:
             return  # German "war" and "die" aren't English words
-        lemma = _lemmatizer(language)
-        trie = self._source.remember(("trie", language), lambda: _Trie(self._source.index, lemma))
+        lemma = lemmatizer(language)
+        trie = self._source.remember(("trie", language), lambda: Trie(self._catalog.shelf, self._source, language))
         pieces = _splitter(pattern_for(text)).split(text)  # gap, word, gap, ...
-        words = list(map(str.lower if text.isascii() else _folded, pieces[1::2]))
+        words = list(map(str.lower if text.isascii() else folded, pieces[1::2]))
         lemmas, openers, ends, free = list(map(lemma, words)), trie.openers, list(accumulate(map(len, pieces))), 0
         steps, named = trie.steps, trie.named
+        trie.grow(words + lemmas)
         for first in [place for place, word in enumerate(words) if word in openers or lemmas[place] in openers]:
             if first < free:
                 continue
-            reached: list[tuple[int, bool]] = [(_ROOT, False)]
+            reached: list[tuple[int, bool]] = [(ROOT, False)]
             found, last = [], first
             while reached and last < len(words):
                 word, base, before, reached = words[last], lemmas[last], reached, []
@@ -122,14 +72,14 @@ class Tagger:
                 last += 1
             for last, nodes in reversed(found):
                 start, end = ends[2 * first], ends[2 * last + 1]
-                capitals, broken = text[start:end].removesuffix("s").isupper(), bool(_BREAK.search(text, start, end))
+                capitals, broken = text[start:end].removesuffix("s").isupper(), bool(BREAK.search(text, start, end))
                 if meanings := trie.meanings(nodes, capitals, broken):
                     yield start, end, meanings
                     free = last + 1
                     break
 
     def _choose_senses(
-        self, texts: Sequence[str], found: list[list[tuple[int, int, list[_Meaning]]]]
+        self, texts: Sequence[str], found: list[list[tuple[int, int, list[Meaning]]]]
     ) -> list[list[Mention]]:
         """Of a name's concepts, the one whose gloss is nearest to the sentence. A rare sense needs a lead."""
         chosen = [[Mention(start, end, meanings[0].concept) for start, end, meanings in matches] for matches in found]
@@ -158,30 +108,6 @@ class Tagger:
         return chosen
 
 
-def _says_something(word: str) -> bool:
-    return word not in STOP_WORDS and not word.isdigit() and (len(word) > 1 or not word.isascii())
-
-
-@cache
-def _lemmatizer(language: str) -> Callable[[str], str]:
-    import simplemma
-
-    try:
-        simplemma.lemmatize("a", lang=language)
-    except ValueError:
-        return str
-
-    @lru_cache(1 << 18)
-    def lemma(word: str) -> str:
-        return word if word in STOP_WORDS or not word else _folded(simplemma.lemmatize(word, lang=language))
-
-    return lemma
-
-
 @cache
 def _splitter(word: re.Pattern[str]) -> re.Pattern[str]:
     return re.compile(f"({word.pattern})", word.flags)
-
-
-def _folded(word: str) -> str:
-    return "".join(lower_words(word.casefold()))

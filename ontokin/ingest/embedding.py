@@ -72,7 +72,7 @@ def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceRep
         save(export, text.getvalue().encode())
     with catalog.writing() as (writer, live), catalog.progress.step("Storing the space", len(ids)) as advance:
         generation = source.still_in(live)
-        elements = concepts.element_ids(writer.connection, generation)
+        elements = concepts.element_ids(writer.connection, generation, ids)
         placed = ((elements[one], point.tolist()) for one, point in zip(ids, points, strict=True) if one in elements)
         vectors.write_points(writer, generation, placed, advance)
     return SpaceReport(name, len(ids), points.shape[1], str(export) if export else None)

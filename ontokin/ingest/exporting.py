@@ -36,10 +36,11 @@ _RDF_SYNTAXES = {
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
+@collector_paused()
 def export(catalog: Catalog, name: str, path: Path) -> None:
     _suffix_of(path)
     generation = catalog.generation(name)
-    with catalog.progress.step(f"Exporting {name}"), collector_paused():
+    with catalog.progress.step(f"Exporting {name}"):
         with catalog.reading(generation) as connection:
             ontology = concepts.read_whole(connection, generation)
         save(path, content(ontology, path))

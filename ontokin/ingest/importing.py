@@ -15,6 +15,7 @@ from ontokin.schema.results import ImportReport
 from ontokin.store.links import Carried
 
 
+@collector_paused()
 def run(
     catalog: Catalog, encoders: Encoders, given: Sequence[Any], name: str | None, options: reading.Options
 ) -> ImportReport:
@@ -25,12 +26,11 @@ def run(
         raise BadInputError("A graph has no file name to call the source by.", "Pass name=.")
     chosen = origins.default_name(inputs[0]) if name is None else name
     loading.check_name(chosen)
-    with collector_paused():
-        ontology = reading.read(inputs, options, catalog.progress)
-        if name is None and chosen in catalog.generations():
-            _check_related(catalog, chosen, ontology)
-        origin = [origins.shown(one) if isinstance(one, str) else "rdflib.Graph" for one in inputs]
-        return loading.load(catalog, chosen, ontology, origin, partial(_keep_attached, catalog, encoders))
+    ontology = reading.read(inputs, options, catalog.progress)
+    if name is None and chosen in catalog.generations():
+        _check_related(catalog, chosen, ontology)
+    origin = [origins.shown(one) if isinstance(one, str) else "rdflib.Graph" for one in inputs]
+    return loading.load(catalog, chosen, ontology, origin, partial(_keep_attached, catalog, encoders))
 
 
 def _keep_attached(catalog: Catalog, encoders: Encoders, staged: loading.Staged) -> Carried:

@@ -1,7 +1,7 @@
 """MENTIONS edges from documents to concepts, kept right when either side changes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from ontokin.catalog.opened import OpenSource
@@ -17,6 +17,7 @@ from ontokin.store.writer import Writer
 # Nearly every word is in a wordnet, and needs its sense chosen, so more than this wait for `docs tag`.
 MOST_TAGGED_WITH_A_WORDNET = 1_000
 _DOCUMENTS_AT_ONCE = 2_000
+Ends = Callable[[set[int]], Mapping[int, str] | Sequence[str]]
 
 
 def is_automatic(source: OpenSource, count: int) -> bool:
@@ -28,20 +29,23 @@ def link(
     guard: Generation,
     tagger: Tagger,
     texts: Iterator[tuple[str, Document]],
-    ends: Sequence[str],
+    ends: Ends,
     count: int,
 ) -> int:
-    """`texts` come with their element ids, and `ends` gives each concept's. Returns how many edges were made."""
+    """`texts` come with their element ids, and `ends` finds those of concepts. Returns how many edges were made."""
     made = 0
 
     def edges() -> Iterator[Edge]:
         nonlocal made
         while part := list(islice(texts, _DOCUMENTS_AT_ONCE)):
-            for (element, _), found in zip(part, tagger.tag([document.content for _, document in part]), strict=True):
-                counts = Counter(mention.concept for mention in found)
+            tagged = tagger.tag([document.content for _, document in part])
+            counted = [Counter(mention.concept for mention in found) for found in tagged]
+            concept_elements = ends(set().union(*counted))
+            for (element, _), counts in zip(part, counted, strict=True):
                 made += len(counts)
                 yield from (
-                    Edge(element, MENTIONS, ends[concept], "", {"count": times}) for concept, times in counts.items()
+                    Edge(element, MENTIONS, concept_elements[concept], "", {"count": times})
+                    for concept, times in counts.items()
                 )
             advance(len(part))
 
@@ -51,9 +55,13 @@ def link(
     return made
 
 
-def ends_of(writer: Writer, source: OpenSource) -> list[str]:
-    elements = concepts.element_ids(writer.connection, source.generation)
-    return [elements.get(concept, "") for concept in source.index.ids.tolist()]
+def ends_of(writer: Writer, source: OpenSource) -> Ends:
+    def find(mentioned: set[int]) -> dict[int, str]:
+        ids = {concept: source.index.ids[concept] for concept in mentioned}
+        elements = concepts.element_ids(writer.connection, source.generation, ids.values())
+        return {concept: elements.get(name, "") for concept, name in ids.items()}
+
+    return find
 
 
 def before_source_switch(catalog: Catalog, encoders: Encoders, staged: Staged) -> None:
@@ -63,7 +71,8 @@ def before_source_switch(catalog: Catalog, encoders: Encoders, staged: Staged) -
         count = documents.count(writer.connection, collection)
         if source.name in collection.tagged_with or (staged.old is None and is_automatic(source, count)):
             texts = documents.read_all(writer.connection, collection)
-            link(writer, source.generation, Tagger(catalog, encoders, source), texts, staged.element_ids, count)
+            tagger = Tagger(catalog, encoders, source)
+            link(writer, source.generation, tagger, texts, lambda mentioned: staged.element_ids, count)
             documents.record_tagging(writer, collection, {*collection.tagged_with, source.name})
 
 

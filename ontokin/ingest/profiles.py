@@ -46,7 +46,7 @@ def add(catalog: Catalog, path: PathLike, name: str, source_name: str | None, pr
         current = source.still_in(live)
         new = live.begin(Holding.PROFILES, name, source=source.name, origin=[origins.shown(str(path))])
         staging.begin(writer, new, [ANNOTATED_WITH], ["set"])
-        ends = concepts.element_ids(writer.connection, current)
+        ends = concepts.element_ids(writer.connection, current, compiled.terms.tolist())
         with catalog.progress.step("Writing profiles", len(members) + len(compiled.members.values)) as advance:
             nodes = ({"set": name, "id": profile, "label": labels[profile]} for profile in members)
             elements = staging.add_nodes(writer, new, new.permanent, nodes, len(members), advance)

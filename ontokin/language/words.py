@@ -68,3 +68,23 @@ def frequencies(language: str) -> dict[str, float]:
     import wordfreq
 
     return wordfreq.get_frequency_dict(language, "small") if language in wordfreq.available_languages("small") else {}
+
+
+@cache
+def lemmatizer(language: str) -> Callable[[str], str]:
+    import simplemma
+
+    try:
+        simplemma.lemmatize("a", lang=language)
+    except ValueError:
+        return str
+
+    @lru_cache(1 << 18)
+    def lemma(word: str) -> str:
+        return word if word in STOP_WORDS or not word else folded(simplemma.lemmatize(word, lang=language))
+
+    return lemma
+
+
+def folded(word: str) -> str:
+    return "".join(lower_words(word.casefold()))

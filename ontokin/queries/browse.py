@@ -76,13 +76,14 @@ def tree(source: OpenSource, term: str | None, depth: int) -> list[Branch]:
     pending: list[tuple[int, str | None, int]] = [(top, None, 0) for top in reversed(tops)]
     while pending:
         concept, parent, level = pending.pop()
-        children = index.numbering.children_in_order(index.hierarchy, concept)
-        opens = level < depth and concept not in opened and len(branches) + len(pending) + len(children) < MAX_BRANCHES
-        shown = index.term(concept)
-        branches.append(Branch(shown.id, shown.label, shown.number, parent, level, 0 if opens else len(children)))
-        if opens:
+        count = len(index.hierarchy.children[concept])
+        opens = level < depth and concept not in opened and len(branches) + len(pending) + count < MAX_BRANCHES
+        name, number = index.ids[concept], index.numbering.numbers[concept] or None
+        branches.append(Branch(name, index.labels[concept], number, parent, level, 0 if opens else count))
+        if opens and count:
             opened.add(concept)
-            pending += [(child, shown.id, level + 1) for child in reversed(children)]
+            children = index.numbering.children_in_order(index.hierarchy, concept)
+            pending += [(child, name, level + 1) for child in reversed(children)]
     return branches
 
 

@@ -1,12 +1,14 @@
 """Reading a source's concepts back."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ontokin.errors import ChangedError
 from ontokin.schema.records import NO_DETAILS, Concept, Edge, Generation, Ontology
 from ontokin.schema.results import Relation
 from ontokin.store.connection import Connection
+from ontokin.store.properties import unless_deleted, without_vectors
 
 
 def member(node: str, generation: Generation) -> str:
@@ -23,19 +25,27 @@ def members(generation: Generation) -> str:
         MATCH (c:Concept) WHERE NOT c:OntokinTerm AND {member("c", generation)} RETURN c }}"""
 
 
-def element_ids(connection: Connection, generation: Generation) -> dict[str, str]:
-    query = f"{members(generation)} RETURN toString(c.id), elementId(c)"
-    return dict(connection.read(query, source=generation.name))
+def _named(name: str, generation: Generation) -> str:
+    """By an index. A user's own concept may have a whole number as its id."""
+    return f"""MATCH (c:Concept) WHERE c.id IN [{name}, toIntegerOrNull({name})] AND toString(c.id) = {name}
+        AND {member("c", generation)}"""
+
+
+def element_ids(connection: Connection, generation: Generation, ids: Iterable[str]) -> dict[str, str]:
+    query = f"UNWIND $ids AS name {_named('name', generation)} RETURN collect([name, elementId(c)])"
+    return dict(connection.read(query, ids=list(ids), source=generation.name)[0][0])
 
 
 def read_whole(connection: Connection, generation: Generation) -> Ontology:
     """With every annotation."""
     ontology = Ontology(conventions=generation.conventions)
     query = f"""{members(generation)}
-        RETURN elementId(c), c {{.*, embedding: null, semspace: null}},
+        RETURN elementId(c), {without_vectors("c")},
             [(c)-[r]->(t:Concept) | [type(r), elementId(t), properties(r)]]"""
-    rows = connection.read(query, source=generation.name)
-    rows = [row for row in rows if "id" in row[1]]  # not deleted meanwhile
+    found = connection.read(query, source=generation.name)
+    rows = [
+        (element, properties, targets) for element, pairs, targets in found if (properties := unless_deleted(pairs))
+    ]
     ids = {element: str(properties["id"]) for element, properties, _ in rows}
     for element, properties, targets in rows:
         ontology.concepts.append(Concept.from_properties(properties))
@@ -50,14 +60,14 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
 
 
 def read_one(connection: Connection, generation: Generation, concept_id: str) -> tuple[Concept, list[Relation]]:
-    query = f"""MATCH (c:Concept {{id: $id}}) WHERE {member("c", generation)}
-        RETURN c {{.*, embedding: null, semspace: null}},
+    query = f"""{_named("$id", generation)}
+        RETURN {without_vectors("c")},
         [(c)-[r]->(t:Concept) WHERE t.id IS NOT NULL | [type(r), toString(t.id), t.label, r.kind]]"""
     rows = connection.read(query, id=concept_id, source=generation.name)
-    if not rows or "id" not in rows[0][0]:
+    if not rows or not (properties := unless_deleted(rows[0][0])):
         raise ChangedError(f"{concept_id!r} changed while it was being read.", "Run the command again.")
-    properties, relations = rows[0]
-    return Concept.from_properties(properties), [Relation(*row) for row in sorted(relations, key=lambda row: row[:2])]
+    relations = sorted(rows[0][1], key=lambda row: row[:2])
+    return Concept.from_properties(properties), [Relation(*row) for row in relations]
 
 
 def search(connection: Connection, generations: list[Generation], text: str, limit: int) -> list[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 from ontokin.schema.graph import BUILDS_ON, MENTIONS, RELATED_TO
 from ontokin.schema.records import Document, Generation, Properties
 from ontokin.store.connection import Connection, Transaction
+from ontokin.store.properties import unless_deleted, without_vectors
 from ontokin.store.writer import Writer
 
 _LINKS_AT_ONCE = 100_000
@@ -22,10 +23,8 @@ def count(connection: Connection, collection: Generation) -> int:
 def read_all(connection: Connection, collection: Generation) -> Iterator[tuple[str, Document]]:
     """With their element ids."""
     with connection.session(default_access_mode="READ", fetch_size=2_000) as session:
-        for element, properties in session.run(
-            f"{_documents(collection)} RETURN elementId(d), d {{.*, embedding: null}}"
-        ):
-            if "id" in properties:  # not deleted meanwhile
+        for element, pairs in session.run(f"{_documents(collection)} RETURN elementId(d), {without_vectors('d')}"):
+            if properties := unless_deleted(pairs):
                 yield element, Document.from_properties(properties)
 
 

@@ -69,7 +69,9 @@ class _Stanza:
 
 def read(file: Input, statements: Statements) -> None:
     header, *stanzas = _stanzas(file, statements)
-    _Mapper(file, statements, header, stanzas).map_all()
+    mapper = _Mapper(file, statements, header, stanzas)
+    mapper.map_all()
+    vars(mapper).clear()  # its cache refers back to it, which would keep every stanza in memory
 
 
 def _stanzas(file: Input, statements: Statements) -> Iterator[_Stanza]:

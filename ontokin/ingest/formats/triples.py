@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 from typing import Any
 from urllib.parse import quote
@@ -104,6 +105,9 @@ def parse(file: Input, data: bytes, syntax: ox.RdfFormat, statements: Statements
 
 
 def serialize(statements: Statements, syntax: ox.RdfFormat) -> bytes:
+    named = cache(ox.NamedNode)
+
+    @cache
     def node(name: str) -> ox.NamedNode | ox.BlankNode:
         return ox.BlankNode(name[2:].replace("_:", "")) if is_blank(name) else ox.NamedNode(name)
 
@@ -112,13 +116,13 @@ def serialize(statements: Statements, syntax: ox.RdfFormat) -> bytes:
             return node(value)
         if form.startswith("@"):
             return ox.Literal(value, language=form[1:])
-        return ox.Literal(value, datatype=ox.NamedNode(form[2:] or _STRING))
+        return ox.Literal(value, datatype=named(form[2:])) if form else ox.Literal(value)
 
     def triples() -> Iterator[ox.Triple]:
         for name, facts in statements.about.items():
             subject = node(name)
             for (predicate, form), values in facts.items():
-                yield from (ox.Triple(subject, ox.NamedNode(predicate), term(value, form)) for value in values)
+                yield from (ox.Triple(subject, named(predicate), term(value, form)) for value in values)
 
     return ox.serialize(triples(), format=syntax, prefixes=statements.prefixes) or b""
 

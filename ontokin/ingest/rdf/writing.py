@@ -47,6 +47,7 @@ class Writing:
             self._write_node(node)
         for edge in ontology.edges:
             self._write_edge(edge)
+        del self._key  # its cycle would keep all this in memory
 
     def _write_node(self, node: Concept) -> None:
         subject, add = self.iris[node.id], self.statements.add
