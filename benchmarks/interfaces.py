@@ -44,7 +44,7 @@ def concept_jobs(kb, size, ids, draw):
     yield Job(("sources",), kb.sources, "sources")
     yield Job(("sim", a, b), lambda: kb.similarity(a, b), f"similarity?a={a}&b={b}")
     yield Job(("sim", "--pairs", file), lambda: kb.score_pairs(left, right), "similarity", {"pairs": pairs})
-    ratings = {"pairs": [pair | {"score": draw.random()} for pair in pairs]}
+    ratings = {"pairs": [pair | {"score": draw.random()} for pair in pairs[: limits.TEXT_PAIRS]]}
     yield Job(("evaluate", file), lambda: kb.evaluate(rated), "evaluate", ratings)
     yield Job(("matrix", *terms), lambda: kb.matrix(terms), "matrix", {"terms": terms})
     yield Job(("nearest", a), lambda: kb.nearest(a), f"nearest?term={a}")
@@ -115,23 +115,28 @@ def run(job, site, client):
     print("|", " | ".join([name, *(shown(one) if one else "" for one in (*times, timed(command)))]), "|", flush=True)
 
 
+def stock(site, size):
+    file = FOLDER / "abstracts.jsonl"
+    file.write_text("\n".join(map(json.dumps, abstracts(size.documents))))
+    run(Job(("import", *size.files, "--name", "things"), None), site, None)
+    run(Job(("embed", "things"), None), site, None)
+    run(Job(("docs", "add", file, "--collection", "texts"), None), site, None)
+
+
+def jobs(kb, size):
+    index = kb.catalog.source("things").index
+    ids = [name for name, obsolete in zip(index.ids.tolist(), index.obsolete, strict=True) if not obsolete]
+    yield from concept_jobs(kb, size, ids, random.Random(5))
+    yield from text_jobs(kb, size, abstracts(size.documents))
+    yield from upkeep_jobs(kb, size)
+
+
 def every_command(size):
-    documents, file = abstracts(size.documents), FOLDER / "abstracts.jsonl"
-    file.write_text("\n".join(map(json.dumps, documents)))
     print("| Command | Python | HTTP | Command line |")
     with scratch("interfaces") as site, site.connect() as kb, serving(site) as client:
-        run(Job(("import", *size.files, "--name", "things"), None), site, client)
-        run(Job(("embed", "things"), None), site, client)
-        run(Job(("docs", "add", file, "--collection", "texts"), None), site, client)
-        index = kb.catalog.source("things").index
-        ids = [name for name, obsolete in zip(index.ids.tolist(), index.obsolete, strict=True) if not obsolete]
-        for jobs in (
-            concept_jobs(kb, size, ids, random.Random(5)),
-            text_jobs(kb, size, documents),
-            upkeep_jobs(kb, size),
-        ):
-            for job in jobs:
-                run(job, site, client)
+        stock(site, size)
+        for job in jobs(kb, size):
+            run(job, site, client)
 
 
 def small():
