@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from ontokin.errors import OntokinError
+from ontokin.errors import OntokinError, interrupt_behind
 
 
 def main() -> None:
@@ -28,6 +28,10 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         sys.exit(f"Error: {error}.\nCheck the free disk space, and the permissions of that path and of ONTOKIN_HOME.")
+    except Exception as error:
+        if not interrupt_behind(error):
+            raise
+        sys.exit(128 + signal.SIGINT)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # a late Ctrl-C prints no traceback
         gc.freeze()  # spares a last collection at exit

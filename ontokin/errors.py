@@ -37,3 +37,10 @@ class StoreError(OntokinError):
 
 class ChangedError(StoreError):
     """What was being read was replaced meanwhile. Asking again will do."""
+
+
+def interrupt_behind(error: BaseException | None) -> bool:
+    """A library that Ctrl-C cuts short often fails as it cleans up, and raises that instead."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None

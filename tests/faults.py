@@ -1,6 +1,6 @@
 """Kills the client or the server at random moments of each write, and checks that what is stored is whole.
 
-The tests run a few rounds. For many: python -m tests.faults ROUNDS [client|server]
+The tests run a few rounds. For many: python -m tests.faults ROUNDS [client|ctrl-c|server]
 """
 
 import json
@@ -18,15 +18,23 @@ from tests.conftest import Site
 
 JOBS = ("import", "re-import", "embed", "docs add")
 CONCEPTS, DOCUMENTS = 1_200, 150
+INTERRUPTIBLE = """
+import signal
+from ontokin.__main__ import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+main()
+"""
 # Small batches, so that kills also land inside switches and merges that take several transactions.
-IN_SMALL_BATCHES = """
-from ontokin.store import generations, staging, vectors
+# Each is announced, so that kills spread over the whole job however fast the machine is.
+IN_SMALL_BATCHES = f"""
+import os
+from ontokin.store import connection, generations, staging, vectors
+transact = connection.Connection.transact
+connection.Connection.transact = lambda *arguments: os.write(1, b"transaction\\n") and transact(*arguments)
 generations.SWITCH_BATCH = generations.SWEEP_BATCH = 500
 generations.MERGE_BATCH = 50
 staging.NODE_BATCH = staging.EDGE_BATCH = vectors._BATCH = 200
-from ontokin.__main__ import main
-main()
-"""
+{INTERRUPTIBLE}"""
 STATE = """
 CALL () { MATCH (c:Concept) RETURN count(c) AS concepts, collect(DISTINCT c.version) AS versions }
 CALL () { MATCH (:Concept)-[r:IS_A]->(:Concept) RETURN count(r) AS edges }
@@ -59,9 +67,8 @@ class Trial:
             "docs add": ("docs", "add", self.texts[1]),
         }.get(job, ("import", self.tables[1], "--name", "things"))
         self.old = self._reset()
-        process, started = self._start()
-        assert process.wait() == 0
-        self.seconds, self.new = time.monotonic() - started, self._state()
+        self.transactions = self.site.run(*self.command, program=IN_SMALL_BATCHES).count("transaction\n")
+        self.new = self._state()
         assert self.new != self.old
         self._untouched = False
 
@@ -69,10 +76,13 @@ class Trial:
         """Returns which state it left."""
         if not self._untouched:
             self._reset()
-        process, _ = self._start()
-        time.sleep(draw.uniform(0, self.seconds))
+        server = PrivateServer(ServerHome.within(self.site.home)).process()
+        process = self.site.start(*self.command, program=IN_SMALL_BATCHES)
+        for _ in range(draw.randint(1, self.transactions)):
+            process.stdout.readline()
+        time.sleep(draw.expovariate(50))
         if victim == "server":
-            PrivateServer(ServerHome.within(self.site.home)).process().kill()
+            server.kill()
         else:
             process.send_signal(signal.SIGINT if victim == "ctrl-c" else signal.SIGKILL)
         assert "Traceback" not in (errors := process.communicate()[1]), errors
@@ -80,13 +90,7 @@ class Trial:
         assert state in (self.old, self.new), (state, self.old, self.new)
         assert process.returncode or state == self.new
         self._untouched = state == self.old
-        return "old" if self._untouched else "new"
-
-    def _start(self):
-        """Returns once Python has started up."""
-        process = self.site.start(*self.command, program=IN_SMALL_BATCHES)
-        process.stderr.readline()
-        return process, time.monotonic()
+        return "old" if self._untouched else "new" if process.returncode else "finished"
 
     def _reset(self):
         self.site.clear()
@@ -113,7 +117,7 @@ if __name__ == "__main__":
         try:
             for job in JOBS:
                 trial = Trial(home, Path(name), job)
-                for victim in sys.argv[2:] or ("client", "server"):
+                for victim in sys.argv[2:] or ("client", "ctrl-c", "server"):
                     seeded = random.Random(f"{job} {victim}")
                     print(
                         job,

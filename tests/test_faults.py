@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import signal
 import time
 from itertools import count
 
@@ -16,7 +17,7 @@ from ontokin.store import concepts, documents, generations, vectors
 from ontokin.store.distribution import Release
 from ontokin.store.home import ServerHome
 from ontokin.store.server import PrivateServer
-from tests.faults import JOBS, Trial
+from tests.faults import INTERRUPTIBLE, JOBS, Trial
 from tests.graphs import ANIMALS, serving, stored
 from tests.inputs import DATA
 
@@ -31,6 +32,31 @@ def test_a_kill_leaves_the_old_or_the_new(site, tmp_path, job):
     trial, draw = Trial(site, tmp_path, job), random.Random(job)
     for victim in ("client", "server" if job in ("re-import", "docs add") else "ctrl-c"):
         trial.interrupt(victim, draw)
+
+
+@pytest.mark.parametrize(
+    ("command", "query"),
+    [
+        (("cypher", "UNWIND range(1, 999999) AS a UNWIND range(1, 999999) AS b RETURN sum(a * b % 7)"), "UNWIND range"),
+        (("import", BUNDLED / "instruments.ttl"), "MERGE (:OntokinLock"),
+    ],
+    ids=["a long query", "the wait for another writer"],
+)
+def test_ctrl_c_waits_for_nothing(site, command, query):
+    def until_running(count):
+        running = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery STARTS WITH $query RETURN 1"
+        deadline = time.monotonic() + 60
+        while len(writer.connection.read(running, query=query)) != count:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    with site.connect() as kb, kb.catalog.writing() as (writer, _):
+        process = site.start(*command, program=INTERRUPTIBLE)
+        until_running(1)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+        assert process.returncode == 130
+        until_running(0)
 
 
 def test_the_next_read_finishes_a_cut_switch(kb, any_site, write, monkeypatch):

@@ -1,5 +1,6 @@
 """The Bolt driver, with its failures turned into ontokin's errors."""
 
+import asyncio
 import base64
 import logging
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from ontokin.errors import ChangedError, StoreError
+from ontokin.errors import ChangedError, StoreError, interrupt_behind
 from ontokin.settings import Login
 
 Outcome = TypeVar("Outcome")
@@ -84,7 +85,7 @@ class Connection:
             "bookmark_manager": self._bookmarks,
             "fetch_size": -1,
         } | options
-        with self._explained(), self._driver.session(**options) as session:
+        with self._explained(), _interruptible(self._driver.session(**options)) as session:
             yield session
 
     def read(self, query: str, /, **parameters: Any) -> list[Any]:
@@ -168,6 +169,26 @@ class Connection:
                 "Give it a larger heap (for the private server, set ONTOKIN_HEAP_MB and run `ontokin db stop`).",
             )
         return RefusedError(f"{where} failed: {error.message}", "Check the server's disk space and log.", code)
+
+
+@contextmanager
+def _interruptible(session: neo4j.Session) -> Iterator[neo4j.Session]:
+    """Closing would wait for the query, on a connection that Ctrl-C may have left in mid-message.
+
+    The driver drops the connection instead when it sees a cancellation, and the server then ends the transaction.
+    """
+    try:
+        with session:
+            try:
+                yield session
+            except BaseException as error:
+                if interrupt_behind(error):
+                    raise asyncio.CancelledError from error
+                raise
+    except BaseException as error:
+        if interrupt_behind(error):
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _is_out_of_memory(error: exceptions.Neo4jError) -> bool:

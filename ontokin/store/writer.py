@@ -65,8 +65,8 @@ class Writer:
             self.progress.note("Waiting for another ontokin command to finish writing.")
         with self.connection.session() as session:
             lock = session.begin_transaction(metadata={"ontokin": "writer"}, timeout=0)
+            lock.run("MERGE (:OntokinLock {name: 'writer'})").consume()
             try:
-                lock.run("MERGE (:OntokinLock {name: 'writer'})").consume()
                 if not ready:
                     self.write("MERGE (s:OntokinStore) ON CREATE SET s.format = $format", format=FORMAT_VERSION)
                 yield
