@@ -73,7 +73,7 @@ class Trial:
         self._untouched = False
 
     def interrupt(self, victim, draw):
-        """Returns which state it left."""
+        """Returns which state it left, or that the job finished all the same."""
         if not self._untouched:
             self._reset()
         server = PrivateServer(ServerHome.within(self.site.home)).process()
@@ -115,15 +115,13 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         home = Site(Path(name, "home"))
         try:
+            Trial(home, Path(name), JOBS[0])  # the first write has more transactions than the rest
             for job in JOBS:
                 trial = Trial(home, Path(name), job)
                 for victim in sys.argv[2:] or ("client", "ctrl-c", "server"):
-                    seeded = random.Random(f"{job} {victim}")
-                    print(
-                        job,
-                        victim,
-                        dict(Counter(trial.interrupt(victim, seeded) for _ in range(int(sys.argv[1])))),
-                        flush=True,
-                    )
+                    seeded, left = random.Random(f"{job} {victim}"), Counter()
+                    while left["old"] + left["new"] < int(sys.argv[1]):
+                        left[trial.interrupt(victim, seeded)] += 1
+                    print(job, victim, dict(left), flush=True)
         finally:
             home.stop()
