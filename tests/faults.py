@@ -1,6 +1,6 @@
 """Kills the client or the server at random moments of each write, and checks that what is stored is whole.
 
-The tests run a few rounds. For many: python -m tests.faults ROUNDS [client|ctrl-c|server]
+The tests run a few rounds. For many: python -m tests.faults ROUNDS [JOB...]
 """
 
 import json
@@ -116,9 +116,9 @@ if __name__ == "__main__":
         home = Site(Path(name, "home"))
         try:
             Trial(home, Path(name), JOBS[0])  # the first write has more transactions than the rest
-            for job in JOBS:
+            for job in sys.argv[2:] or JOBS:
                 trial = Trial(home, Path(name), job)
-                for victim in sys.argv[2:] or ("client", "ctrl-c", "server"):
+                for victim in ("client", "ctrl-c", "server"):
                     seeded, left = random.Random(f"{job} {victim}"), Counter()
                     while left["old"] + left["new"] < int(sys.argv[1]):
                         left[trial.interrupt(victim, seeded)] += 1
