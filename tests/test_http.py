@@ -134,12 +134,14 @@ def test_schemathesis_finds_no_fault(api, tmp_path):
 
 def test_it_sees_imports_without_errors_or_mixed_answers(any_site, write):
     versions = [write("a/animals.csv", ANIMALS), write("b/animals.csv", ANIMALS.replace("whale,mammal", "whale,dog"))]
+    parents = [["mammal"], ["dog"]]
     any_site.run("import", versions[0])
     with serving(any_site, "--workers", 2) as client, ThreadPoolExecutor(2) as pool, any_site.connect() as kb:
 
         def ask():
             answer = client.get("/api/similarity?a=whale&b=dog&measure=path").raise_for_status().json()
-            client.get("/api/concept?term=whale").raise_for_status()
+            assert client.get("/api/concept?term=whale").raise_for_status().json()["parents"] in parents
+            assert [match["id"] for match in client.get("/api/search?text=whal").json()] == ["whale"]
             return answer["score"], len(answer["path"])
 
         importing = pool.submit(lambda: [kb.import_ontology(versions[turn % 2]) for turn in range(1, 6)])
@@ -149,6 +151,7 @@ def test_it_sees_imports_without_errors_or_mixed_answers(any_site, write):
         assert len(importing.result()) == 5
         assert seen <= {(1 / 3, 3), (1 / 2, 2)}
         soon(ask, (1 / 2, 2))
+        parents.append([])
         kb.cypher("MATCH (w:Concept {id: 'whale'})-[r]->() DELETE r", write=True)
         soon(ask, (0, 0))
 

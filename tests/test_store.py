@@ -179,6 +179,12 @@ def test_export_and_import_again_gives_the_same_graph(site, write, tmp_path, end
             assert stored(kb, "second") == stored(kb, "first")
 
 
+def test_a_record_that_is_being_deleted_is_passed_over(animals):
+    """Its properties go before the node does."""
+    bolt(animals, "CREATE (:OntokinSource), (:OntokinSource {name: 'animals', state: 'retired'})")
+    assert [source.name for source in animals.sources()] == ["animals"]
+
+
 def test_a_later_format_is_refused(animals, any_site):
     bolt(animals, "MATCH (s:OntokinStore) SET s.format = 99")
     try:

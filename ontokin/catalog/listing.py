@@ -23,6 +23,9 @@ class Listing(NamedTuple):
     live: Live
     needs_tidying: bool = False  # a switch is under way, or an interrupted write left something
 
+    def tokens(self) -> set[str]:
+        return {generation.token for generation in self.live.values()}
+
 
 def saved(shelf: Shelf, stamp: str) -> Listing | None:
     """Needs no server."""
@@ -35,17 +38,23 @@ def saved(shelf: Shelf, stamp: str) -> Listing | None:
     return None
 
 
-def read(database: Database, shelf: Shelf) -> Listing:
+def read(database: Database, shelf: Shelf, earlier: Listing) -> Listing:
     from ontokin.store import generations
     from ontokin.store.writer import another_writes, check_format
 
     connection = database.connect()
     stamp = database.settled_stamp()
-    found = generations.read_all(connection) if check_format(connection) else []
-    if len(live := Live.of(found)) < len(found):
-        return Listing(stamp, live, generations.is_switching(found) or not another_writes(connection))
+    ready, listing = check_format(connection), earlier
+    while True:
+        found = generations.read_all(connection) if ready else []
+        earlier, listing = listing, Listing(stamp, Live.of(found))
+        if listing.tokens() == earlier.tokens():
+            break
+        database.await_commits()  # a switch shows in one record, then in the other, then in the labels
+    if len(listing.live) < len(found):
+        return listing._replace(needs_tidying=generations.is_switching(found) or not another_writes(connection))
     shelf.write_json(_FILE, {"stamp": stamp, "live": [generation.properties() for generation in found]})
-    return Listing(stamp, live)
+    return listing
 
 
 def choose(known: dict[str, Generation], name: str | None, holding: Holding) -> Generation:

@@ -141,7 +141,7 @@ class Catalog:
         first, own_before = writer.connection.commit_count(), writer.commits
         self._vouched, before = {}, self.database.settled_stamp()
         yield
-        self._listing = listing.read(self.database, self.shelf)
+        self._listing = listing.read(self.database, self.shelf, self._listing)
         if first is not None and writer.connection.commit_count() == first + writer.commits - own_before:
             for name in (path.name for path in self.shelf.folder.glob("*.index")):
                 seal = self._vouched.get(name, self.shelf.seal_of(name))
@@ -153,7 +153,7 @@ class Catalog:
         return self.serving and time.monotonic() - self._looked_at < SERVING_SECONDS
 
     def _list_again(self, stamp: str) -> None:
-        found = listing.saved(self.shelf, stamp) or listing.read(self.database, self.shelf)
+        found = listing.saved(self.shelf, stamp) or listing.read(self.database, self.shelf, self._listing)
         if found.needs_tidying:
             with self.writing():  # lists again as it ends
                 return
@@ -161,7 +161,7 @@ class Catalog:
         self._forget_the_replaced()
 
     def _forget_the_replaced(self) -> None:
-        tokens = {generation.token for generation in self._listing.live.values()}
+        tokens = self._listing.tokens()
         self._open = {token: held for token, held in self._open.copy().items() if token in tokens}
 
     def _current(

@@ -65,14 +65,19 @@ class Database:
 
     def settled_stamp(self) -> str:
         """A stamp whose commits all show in what is read next."""
-        connection = self.connect()
+        self.connect()
         stamp = self.stamp()
         if self.private:  # the log grows before a commit is applied
-            pending = set(connection.read(_COMMITS_UNDER_WAY))
-            while pending:
-                time.sleep(0.02)
-                pending &= set(connection.read(_COMMITS_UNDER_WAY))
+            self.await_commits()
         return stamp
+
+    def await_commits(self) -> None:
+        """Those that are being applied now. Until then, a read may see a part of one."""
+        connection = self.connect()
+        pending = set(connection.read(_COMMITS_UNDER_WAY))
+        while pending:
+            time.sleep(0.02)
+            pending &= set(connection.read(_COMMITS_UNDER_WAY))
 
     def login(self) -> Login:
         return self.connect().login

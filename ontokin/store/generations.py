@@ -18,6 +18,7 @@ SWITCH_BATCH = 300_000
 MERGE_BATCH = 10_000
 SWEEP_BATCH = 20_000
 _LABEL_CHANGES_A_LINK = 4
+_ESSENTIALS = {"name", "token", "slot", "state", "conventions"}
 _SWITCHING = (State.ARRIVING, State.LEAVING)
 _MERGERS: dict[str, tuple[Holding, Callable[[Transaction, Generation, Generation, int], int]]] = {
     Holding.BATCH: (Holding.COLLECTION, documents.merge_some),
@@ -26,12 +27,9 @@ _MERGERS: dict[str, tuple[Holding, Callable[[Transaction, Generation, Generation
 
 
 def read_all(connection: Connection) -> list[Generation]:
-    query = "MATCH (g:OntokinSource) RETURN properties(g) ORDER BY g.name, g.token"
-    rows = connection.read(query)
-    # A read beside a switch may see one of its two records changed and not the other.
-    while any(record["state"] != State.LIVE for (record,) in rows) and rows != (again := connection.read(query)):
-        rows = again
-    return [Generation.from_properties(record) for (record,) in rows]
+    """A read beside a commit may find a record half made or half deleted. Neither is live."""
+    rows = connection.read("MATCH (g:OntokinSource) RETURN properties(g) ORDER BY g.name, g.token")
+    return [Generation.from_properties(record) for (record,) in rows if record.keys() >= _ESSENTIALS]
 
 
 def check_live(connection: Connection, generations: Iterable[Generation]) -> None:
