@@ -32,6 +32,8 @@ def importing():
             report("Import it again, replacing it", timed(lambda: kb.import_ontology(WORDNET)), note=watch)
             kb.cypher("CREATE (:Note)", write=True)
             report("Check it after another client's write", timed(kb.sources))
+            kb.cypher("MATCH (:Concept {id: 'dog.n.01'})-[r:IS_A]->({id: 'canine.n.02'}) DELETE r", write=True)
+            report("Compile and renumber it after an edit", timed(kb.sources))
 
 
 def one_query():

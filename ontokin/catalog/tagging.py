@@ -16,9 +16,11 @@ from ontokin.catalog.vectors import ConceptVectors
 from ontokin.language.detection import ENGLISH, language_of
 from ontokin.language.models import Encoders
 from ontokin.language.words import folded, lemmatizer, pattern_for, sentence_starts
+from ontokin.taxonomy.ragged import distinct
 
 _RANK_PENALTY = 0.08  # of a cosine, for each e-fold in a sense's rank
 _POS_PENALTY = 0.25
+_PARENTS_WEIGHT = 0.5
 # The parts of speech that are likely after an English word.
 _LIKELY_AFTER = {
     **dict.fromkeys("the a an my your his its our their of in on at for with from into".split(), b"na"),  # noqa: SIM905
@@ -81,7 +83,7 @@ class Tagger:
     def _choose_senses(
         self, texts: Sequence[str], found: list[list[tuple[int, int, list[Meaning]]]]
     ) -> list[list[Mention]]:
-        """Of a name's concepts, the one whose gloss is nearest to the sentence. A rare sense needs a lead."""
+        """Of a name's concepts, the one whose gloss and parents fit the sentence best. A rare sense needs a lead."""
         chosen = [[Mention(start, end, meanings[0].concept) for start, end, meanings in matches] for matches in found]
         contexts: dict[str, int] = {}
         doubts = []
@@ -95,13 +97,13 @@ class Tagger:
                     doubts.append((number, place, context, _LIKELY_AFTER.get(before[-1]), meanings))
         if doubts:
             vectors = ConceptVectors.of(self._catalog, self._source, self._encoders)
-            matrix = vectors.matrix_with(np.array([meaning.concept for *_, meanings in doubts for meaning in meanings]))
+            rivals = distinct(np.array([meaning.concept for *_, meanings in doubts for meaning in meanings]))
+            matrix = vectors.blended(rivals, *self._source.index.hierarchy.parents.gather(rivals), _PARENTS_WEIGHT)
             sentences = vectors.encoder.encode(list(contexts))
             for number, place, context, likely, meanings in doubts:
                 concepts = [meaning.concept for meaning in meanings]
-                fit = matrix[concepts] @ sentences[context] - _RANK_PENALTY * np.log(
-                    [max(one.rank, 1) for one in meanings]
-                )
+                fit = matrix[rivals.searchsorted(concepts)] @ sentences[context]
+                fit -= _RANK_PENALTY * np.log([max(one.rank, 1) for one in meanings])
                 if likely:
                     fit -= [_POS_PENALTY * (pos not in likely) for pos in self._source.index.pos[concepts].tolist()]
                 chosen[number][place] = chosen[number][place]._replace(concept=concepts[int(fit.argmax())])

@@ -8,7 +8,7 @@ import numpy as np
 from ontokin.catalog.opened import OpenSource
 from ontokin.catalog.sources import Catalog
 from ontokin.errors import BadInputError
-from ontokin.language.encoder import Encoder, Vectors
+from ontokin.language.encoder import Encoder, Vectors, unit_rows
 from ontokin.language.models import DEFAULT_MODEL, MULTILINGUAL_MODEL, Encoders
 from ontokin.schema.records import Generation
 from ontokin.taxonomy.ragged import Ints, distinct
@@ -88,6 +88,13 @@ class ConceptVectors:
             return self._matrix
         with self._filling:
             return self._completed_for(distinct(concepts[~self._known[concepts]]))
+
+    def blended(self, concepts: Ints, owners: Ints, others: Ints, weight: float = 1) -> Vectors:
+        """Each concept's vector with the mean of some others, which `owners` assigns to positions in `concepts`."""
+        matrix = self.matrix_with(np.append(concepts, others))
+        rows = matrix[concepts]
+        np.add.at(rows, owners, matrix[others] / (np.bincount(owners)[owners, None] / weight).astype(np.float32))
+        return unit_rows(rows)
 
     def _completed_for(self, missing: Ints) -> Vectors:
         if len(missing) > MOST_ENCODED_UNASKED and not self._fetched:

@@ -121,9 +121,5 @@ def _meanings(scope: Scope, pairs: Pairs, codes: Ints) -> Vectors:
         scope.neighbours(SIMILAR_TO, *_DERIVED, *_LOOSE).gather(senses.values),
     ]
     owners, others = map(np.concatenate, zip(*context, strict=True))
-    matrix = scope.vectors.matrix_with(np.append(senses.values, others))
-    blended = matrix[senses.values]
-    np.add.at(blended, owners, matrix[others] / np.bincount(owners)[owners, None].astype(np.float32))
-    return unit_rows(
-        np.add.reduceat(unit_rows(blended) / (ranks[:, None] ** 0.7).astype(np.float32), senses.offsets[:-1])
-    )
+    blended = scope.vectors.blended(senses.values, owners, others)
+    return unit_rows(np.add.reduceat(blended / (ranks[:, None] ** 0.7).astype(np.float32), senses.offsets[:-1]))
