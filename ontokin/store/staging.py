@@ -8,7 +8,7 @@ from ontokin.progress import Advance
 from ontokin.schema.records import DERIVED_PROPERTIES, Concept, Edge, Generation, Properties
 from ontokin.store.writer import Writer
 
-NODE_BATCH = 10_000  # each commit also flushes the full-text index
+NODE_BATCH = 5_000  # each commit also flushes the full-text index
 EDGE_BATCH = 10_000
 
 # If the lock was lost with a restart, another command may have swept this generation and reused its slot.

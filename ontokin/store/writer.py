@@ -118,6 +118,7 @@ class Writer:
                     raise
                 return send(batch[: len(batch) // 2]) + send(batch[len(batch) // 2 :])
             advance(len(batch))
+            batch.clear()  # the driver's cycles would keep the rows until a collection, and imports pause those
             return list(answer[0][0]) if answer else []
 
         sent: list[Future[list[Any]]] = []
