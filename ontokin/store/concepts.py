@@ -25,14 +25,10 @@ def members(generation: Generation) -> str:
         MATCH (c:Concept) WHERE NOT c:OntokinTerm AND {member("c", generation)} RETURN c }}"""
 
 
-def _named(name: str, generation: Generation) -> str:
-    """By an index. A user's own concept may have a whole number as its id."""
-    return f"""MATCH (c:Concept) WHERE c.id IN [{name}, toIntegerOrNull({name})] AND toString(c.id) = {name}
-        AND {member("c", generation)}"""
-
-
 def element_ids(connection: Connection, generation: Generation, ids: Iterable[str]) -> dict[str, str]:
-    query = f"UNWIND $ids AS name {_named('name', generation)} RETURN collect([name, elementId(c)])"
+    """One pass. A look-up for each id would be quadratic where a plan from an emptier database is still cached."""
+    query = f"""{members(generation)} WITH c, toString(c.id) AS name WHERE name IN $ids
+        RETURN collect([name, elementId(c)])"""
     return dict(connection.read(query, ids=list(ids), source=generation.name)[0][0])
 
 
@@ -60,7 +56,7 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
 
 
 def read_one(connection: Connection, generation: Generation, concept_id: str) -> tuple[Concept, list[Relation]]:
-    query = f"""{_named("$id", generation)}
+    query = f"""MATCH (c:Concept {{id: $id}}) WHERE {member("c", generation)}
         RETURN {without_vectors("c")},
         [(c)-[r]->(t:Concept) WHERE t.id IS NOT NULL | [type(r), toString(t.id), t.label, r.kind]]"""
     rows = connection.read(query, id=concept_id, source=generation.name)
