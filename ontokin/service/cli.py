@@ -3,6 +3,7 @@
 import typer
 
 from ontokin.service.commands import (
+    backups,
     browsing,
     database,
     demo,
@@ -23,9 +24,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for subject in (demo, sources, browsing, similarity, texts, numbers, serving):
+for subject in (demo, sources, browsing, similarity, texts, numbers, serving, backups):
     app.add_typer(subject.app)
-app.add_typer(database.backups)
 app.add_typer(documents.app, name="docs")
 app.add_typer(numbers.icf, name="icf")
 app.add_typer(profiles.app, name="profiles")

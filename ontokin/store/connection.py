@@ -17,6 +17,9 @@ from ontokin.settings import Login
 Outcome = TypeVar("Outcome")
 Transaction = neo4j.ManagedTransaction
 OLDEST_SERVER = (5, 26)
+# A cluster takes over 20 s to replace a lost leader. A single server that stays away for long has stopped.
+_CLUSTER_RETRY_SECONDS = 60
+_SINGLE_SERVER_RETRY_SECONDS = 5
 
 # The driver would print each retry; what finally fails is raised.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -45,6 +48,7 @@ class Connection:
         self.login = login
         if "@" in login.uri:
             raise StoreError("NEO4J_URI holds a user name or password.", "Use NEO4J_USERNAME and NEO4J_PASSWORD.")
+        routed = login.uri.lower().startswith("neo4j")
         try:
             urlsplit(login.uri).port  # noqa: B018 (raises on a port that is no number)
             self._driver = neo4j.GraphDatabase.driver(
@@ -52,7 +56,7 @@ class Connection:
                 auth=(login.username, login.password) if login.password else None,
                 connection_timeout=10,
                 liveness_check_timeout=1,
-                max_transaction_retry_time=5,
+                max_transaction_retry_time=_CLUSTER_RETRY_SECONDS if routed else _SINGLE_SERVER_RETRY_SECONDS,
                 initial_retry_delay=0.05,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -93,9 +97,10 @@ class Connection:
         with self.session() as session:
             return session.execute_read(lambda tx: list(tx.run(query, parameters)))
 
-    def transact(self, work: Callable[[Transaction], Outcome]) -> Outcome:
-        """`work` may be run again after a deadlock or a change of leader."""
+    def transact(self, work: Callable[[Transaction], Outcome], metadata: dict[str, str] | None = None) -> Outcome:
+        """`work` may be run again after a deadlock or a change of leader. SHOW TRANSACTIONS lists `metadata`."""
 
+        @neo4j.unit_of_work(metadata=metadata)
         def attempt(tx: Transaction) -> Outcome:
             try:
                 return work(tx)

@@ -33,6 +33,7 @@ class ServerHome:
             with os.scandir(self.folder / "data" / "transactions" / "neo4j") as entries:
                 logs = [entry for entry in entries if entry.name.startswith("neostore.transaction.db.")]
             newest = max(logs, key=lambda entry: (len(entry.name), entry.name))
-            return f"{newest.name}:{newest.inode()}:{newest.stat().st_size}"
+            status = os.stat(newest.path)  # on Windows, a folder's entry is stale while the file is open for writing
+            return f"{newest.name}:{status.st_ino}:{status.st_size}"
         except (FileNotFoundError, ValueError):
             return "no log" if (self.folder / "data" / "databases").exists() else NEVER_STARTED

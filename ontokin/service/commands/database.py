@@ -1,8 +1,6 @@
 """Commands for the database as a whole."""
 
 import shlex
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
@@ -10,7 +8,6 @@ from ontokin.errors import BadInputError
 from ontokin.service.commands.options import Style, opened
 from ontokin.service.output import Format, emit, fields, grid
 
-backups = typer.Typer()
 app = typer.Typer(help="Start, stop and reach the private Neo4j.", no_args_is_help=True)
 
 
@@ -62,27 +59,3 @@ def env(style: Style = Format.TABLE) -> None:
         login = kb.database.login()
     variables = {f"NEO4J_{name.upper()}": value for name, value in fields(login).items() if value}
     emit(variables, style, lambda _: [f"{name}={shlex.quote(value)}" for name, value in variables.items()])
-
-
-@backups.command()
-def backup(file: Path, style: Style = Format.TABLE) -> None:
-    """Write everything that is stored to one file.
-
-    Example: ontokin backup everything.ontokin
-    """
-    with opened() as kb:
-        emit(kb.backup(file), style)
-
-
-@backups.command()
-def restore(
-    file: Path,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace what has the same name.")] = False,
-    style: Style = Format.TABLE,
-) -> None:
-    """Load a backup into the private server or, with NEO4J_URI, into a team's.
-
-    Example: ontokin restore everything.ontokin
-    """
-    with opened(writes=True) as kb:
-        emit(kb.restore(file, replace), style)
