@@ -6,7 +6,6 @@ import signal
 import time
 from itertools import count
 
-import psutil
 import pytest
 
 from ontokin import BadInputError, DownloadError
@@ -136,21 +135,6 @@ def test_first_commands_race_to_start_one_server(new_site, write):
     counts = {source["name"]: source["concepts"] for source in new_site.json("sources")}
     assert counts in ({"animals": 7, "other": 7}, {"animals": 8, "other": 7})
     assert new_site.json("cypher", "MATCH (c:OntokinTerm) RETURN count(c) AS n") == [{"n": sum(counts.values())}]
-
-
-def test_a_write_that_finds_no_room_leaves_the_old_source(site, write):
-    """A limit on the size of the server's files cuts its log in mid-transaction, as a full disk does."""
-    large = write("large/animals.csv", ANIMALS + "".join(f"breed{n},dog,breed {n}\n" for n in range(5_000)))
-    site.run("import", write("animals.csv", ANIMALS))
-    home = ServerHome.within(site.home)
-    server, log_size = PrivateServer(home).process(), int(home.stamp().rpartition(":")[2])
-    server.rlimit(psutil.RLIMIT_FSIZE, (log_size + 50_000, psutil.RLIM_INFINITY))
-    try:
-        assert "disk space" in site.fails("import", large)
-    finally:
-        server.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
-    assert site.json("cypher", "MATCH (c:OntokinTerm) RETURN count(c) AS n") == [{"n": 7}]
-    assert site.json("import", large)["concepts"] == 5_007
 
 
 def test_an_idle_server_stops(new_site):

@@ -37,6 +37,10 @@ class HaltedError(StoreError):
     """The server runs, but its database stopped itself, as it does on a full disk."""
 
 
+class UnavailableError(StoreError):
+    """The server runs, but its database isn't open."""
+
+
 class RefusedError(StoreError):
     def __init__(self, cause: str, remedy: str, code: str = "") -> None:
         super().__init__(cause, remedy)
@@ -44,8 +48,10 @@ class RefusedError(StoreError):
 
 
 class Connection:
-    def __init__(self, login: Login) -> None:
+    def __init__(self, login: Login, check_room: Callable[[], None] = lambda: None) -> None:
+        """`check_room` raises if the server's disk is too full for a write."""
         self.login = login
+        self._check_room = check_room
         if "@" in login.uri:
             raise StoreError("NEO4J_URI holds a user name or password.", "Use NEO4J_USERNAME and NEO4J_PASSWORD.")
         routed = login.uri.lower().startswith("neo4j")
@@ -83,6 +89,17 @@ class Connection:
             session.run("RETURN 1").consume()
 
     @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Refuses a write while the disk is nearly full, and names the disk if the write itself filled it."""
+        self._check_room()
+        try:
+            yield
+        except (HaltedError, RefusedError) as error:
+            if not (isinstance(error, RefusedError) and error.code.startswith("Neo.ClientError")):
+                self._check_room()
+            raise
+
+    @contextmanager
     def session(self, **options: Any) -> Iterator[neo4j.Session]:
         options = {
             "database": self.login.database,
@@ -109,7 +126,7 @@ class Connection:
                     raise self._explain(error) from error
                 raise
 
-        with self.session() as session:
+        with self.writing(), self.session() as session:
             return session.execute_write(attempt)
 
     def bookmark(self) -> str:
@@ -168,6 +185,8 @@ class Connection:
             return ChangedError("Another client deleted a node that was in use.", "Run the command again.")
         if "needs to be restarted" in (error.message or ""):
             return HaltedError(f"{where} has halted after a critical error.", "Free some disk space, and restart it.")
+        if code.endswith("DatabaseUnavailable"):
+            return UnavailableError(f"{where} runs, but its database isn't open.", "See the server's log.")
         if _is_out_of_memory(error):
             return OutOfMemoryError(
                 f"{where} ran out of transaction memory.",

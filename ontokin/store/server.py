@@ -18,6 +18,8 @@ from ontokin.errors import StoreError
 from ontokin.files.atomic import replace_text
 from ontokin.progress import Progress
 from ontokin.settings import Login, whole_number
+from ontokin.store import recovery
+from ontokin.store.disk_space import check_room_to_start
 from ontokin.store.distribution import PINNED, Release
 from ontokin.store.home import ServerHome
 
@@ -35,8 +37,6 @@ _SETTINGS = (
     "internal.dbms.cypher_ip_blocklist=0.0.0.0/0,::/0",
     "db.tx_log.preallocate=false",
     "db.tx_log.rotation.retention_policy=keep_none",
-    # A full disk leaves half a transaction, never acknowledged, in the log. Without this Neo4j won't open again.
-    "internal.dbms.tx_log.fail_on_corrupted_log_files=false",
     "server.memory.pagecache.size=256m",
     # Stops in about a second, not ten.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period=0",
@@ -52,6 +52,7 @@ class PrivateServer:
     def __init__(self, home: ServerHome, release: Release = PINNED) -> None:
         self.home = home
         self._release = release
+        self._reached: psutil.Process | None = None  # the process that `start` last found or launched
         # The process is found by this mark, not by a recorded id that could go stale.
         self._mark = f"-Dontokin.home={hashlib.sha256(os.fsencode(home.folder)).hexdigest()[:24]}"
 
@@ -71,13 +72,32 @@ class PrivateServer:
         with self.lock():
             process = self.process()
             if not (process and self._listens()):
-                jars = None if process else self._release.fetch(progress)
-                with progress.step("Starting Neo4j"):
-                    if jars:
-                        process = self._launch(jars)
-                    assert process
-                    self._await(process)
+                process = self._bring_up(process, progress)
+            self._reached = process
             return self.login()
+
+    def still_runs(self) -> bool:
+        """Whether the process that `start` reached is alive. If not, another server may have taken its port."""
+        return self._reached is not None and is_alive(self._reached)
+
+    def stop_reached(self) -> None:
+        """Stops the process that `start` reached, and not one that another command has started since."""
+        with self.lock():
+            if self._reached:
+                terminate(self._reached)
+
+    def repair(self, progress: Progress) -> recovery.RepairReport:
+        """Gives up the damaged part of the log."""
+        with self.lock():
+            if self.process():  # another command has repaired it
+                return recovery.RepairReport()
+            check_room_to_start(self.home.folder)
+            jars = self._release.fetch(progress)
+            report = recovery.repair(self.home)
+            if recovery.lacks_a_log(self.home):
+                with progress.step("Beginning a new log"):
+                    self._await(self._launch(jars, "db.recovery.fail_on_missing_files=false"))
+            return report
 
     def stop(self) -> bool:
         """Whether there was a server to stop."""
@@ -114,13 +134,29 @@ class PrivateServer:
                 f"Check the free space and permissions of {self.home.folder}.",
             )
 
-    def _launch(self, jars: Path) -> psutil.Process:
+    def _bring_up(self, starting: psutil.Process | None, progress: Progress) -> psutil.Process:
+        """Waits for a process that is starting, or else launches one."""
+        if starting:
+            with progress.step("Starting Neo4j"):
+                self._await(starting)
+            return starting
+        check_room_to_start(self.home.folder)
+        if self._release == PINNED:  # other releases lay out their logs differently
+            recovery.set_aside_unfinished_writes(self.home, progress)
+        jars = self._release.fetch(progress)
+        with progress.step("Starting Neo4j"):
+            process = self._launch(jars)
+            self._await(process)
+        return process
+
+    def _launch(self, jars: Path, *more_settings: str) -> psutil.Process:
         folder = self.home.folder
         idle_seconds = whole_number("ONTOKIN_IDLE_SECONDS", 1800)
         heap = f"-Xmx{whole_number('ONTOKIN_HEAP_MB', 1200)}m"
         address = f"127.0.0.1:{self._choose_port()}"
         addresses = (f"server.bolt.listen_address={address}", f"server.bolt.advertised_address={address}")
-        replace_text(folder / "conf" / "neo4j.conf", "\n".join((*addresses, *_SETTINGS, *self._release.settings)))
+        settings = (*addresses, *_SETTINGS, *self._release.settings, *more_settings)
+        replace_text(folder / "conf" / "neo4j.conf", "\n".join(settings))
         self._set_password(jars)
         entry = [self._release.main_class, f"--home-dir={folder}", f"--config-dir={folder / 'conf'}"]
         with self.home.log_file.open("wb") as log:
@@ -144,7 +180,7 @@ class PrivateServer:
         return server
 
     def _set_password(self, jars: Path) -> None:
-        if not (self.home.folder / "data" / "databases" / "system").exists():
+        if not self.home.store_folder("system").exists():
             replace_text(self.home.password_file, secrets.token_hex(24), 0o600)
             self.admin(jars, "dbms", "set-initial-password", self.home.password_file.read_text())
         elif not self.home.password_file.exists():
@@ -163,6 +199,9 @@ class PrivateServer:
             except (OSError, ValueError):
                 probe.bind(("127.0.0.1", 0))
             port: int = probe.getsockname()[1]
+        if self.home.port_file.exists() and (former := self.home.port_file.read_text()) != str(port):
+            with self.home.former_ports_file.open("a") as former_ports:
+                former_ports.write(f"{former}\n")
         replace_text(self.home.port_file, str(port))
         return port
 

@@ -1,6 +1,7 @@
 """Running users' Cypher, read-only unless they say otherwise."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import neo4j
@@ -38,7 +39,10 @@ def run(
     connection: Connection, query: str, parameters: Mapping[str, Any], write: bool, limit: int, seconds: float
 ) -> Rows:
     mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-    with connection.session(default_access_mode=mode, fetch_size=min(limit + 1, 10_000)) as session:
+    with (
+        connection.writing() if write else nullcontext(),
+        connection.session(default_access_mode=mode, fetch_size=min(limit + 1, 10_000)) as session,
+    ):
         try:
             if not write:
                 _check_only_reads(session, query, parameters, seconds)

@@ -19,7 +19,7 @@ class Visits:
         self._last_own = -2
 
     def any_since_last_look(self) -> bool:
-        from ontokin.store.connection import Connection
+        from ontokin.store.connection import Connection, HaltedError, UnavailableError
 
         try:
             connection = Connection(self._server.login())
@@ -27,6 +27,8 @@ class Visits:
                 rows = connection.read("CALL dbms.listConnections() YIELD connectionId RETURN connectionId")
             finally:
                 connection.close()
+        except (HaltedError, UnavailableError):
+            return False  # no client can use it
         except (StoreError, OSError):
             return True  # still starting, or too busy to answer
         numbers = [int(name.rpartition("-")[2]) for (name,) in rows]

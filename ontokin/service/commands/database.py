@@ -8,7 +8,7 @@ from ontokin.errors import BadInputError
 from ontokin.service.commands.options import Style, opened
 from ontokin.service.output import Format, emit, fields, grid
 
-app = typer.Typer(help="Start, stop and reach the private Neo4j.", no_args_is_help=True)
+app = typer.Typer(help="Start, stop, reach and repair the private Neo4j.", no_args_is_help=True)
 
 
 @app.command()
@@ -33,6 +33,27 @@ def stop(style: Style = Format.TABLE) -> None:
             raise BadInputError("NEO4J_URI is set, and that server isn't ontokin's to stop.", "Unset it first.")
         stopped = kb.database.stop()
     emit({"stopped": stopped}, style, lambda _: ["Stopped." if stopped else "It wasn't running."])
+
+
+@app.command()
+def repair(style: Style = Format.TABLE) -> None:
+    """Open a private database whose transaction log is damaged, and accept the loss of the writes from there on.
+
+    Keeps a copy of the log, and says what is lost. Changes nothing if the database opens as it is.
+
+    Example: ontokin db repair
+    """
+    with opened() as kb:
+        report = kb.database.repair()
+    if report.damage is None:
+        lines = ["The database opens. There is nothing to repair."]
+    else:
+        lines = [
+            f"Repaired: {report.damage}.",
+            f"Lost: {report.loss}.",
+            f"The log as it was is in {report.copy}.",
+        ]
+    emit(report, style, lambda _: lines)
 
 
 @app.command()
