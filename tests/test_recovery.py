@@ -17,7 +17,7 @@ from ontokin.progress import Progress
 from ontokin.settings import Settings
 from ontokin.store.crc32c import crc32c
 from ontokin.store.home import ServerHome
-from ontokin.store.server import PrivateServer, is_alive
+from ontokin.store.server import PrivateServer
 from ontokin.store.transaction_log import Cut, inspect
 from tests.conftest import Site
 from tests.graphs import ANIMALS
@@ -49,8 +49,7 @@ def files_of(site):
 def kill(site):
     server = PrivateServer(home_of(site)).process()
     server.kill()
-    while is_alive(server):
-        pass
+    server.wait()
 
 
 def flip(file, offset, bit=0):

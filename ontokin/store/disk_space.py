@@ -31,10 +31,11 @@ def check_room_to_start(folder: Path) -> None:
         raise no_room_to_start(folder, f"{free:,} MB are free")
 
 
-def no_room_to_start(folder: Path, detail: str) -> DiskFullError:
+def no_room_to_start(folder: Path, detail: str, bytes_to_copy: int = 0) -> DiskFullError:
+    needed = _FOR_WRITING_MB + bytes_to_copy // _MEGABYTE
     return DiskFullError(
         f"The private Neo4j can't start, because the disk that holds {folder} is full: {detail}.",
-        f"Free some disk space, {_FOR_WRITING_MB} MB or more, and run the command again. The stored data is safe.",
+        f"Free some disk space ({needed:,} MB or more), and run the command again. The stored data is safe.",
     )
 
 

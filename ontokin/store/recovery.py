@@ -56,7 +56,8 @@ def set_aside_unfinished_writes(home: ServerHome, progress: Progress) -> None:
     cuts = [cut for inspection in inspections.values() for cut in inspection.cuts]
     if not cuts:
         return
-    with _folder_for_copies(home, "unfinished") as copies:
+    size = sum(cut.file.stat().st_size - cut.offset for cut in cuts)
+    with _folder_for_copies(home, "unfinished", size) as copies:
         for cut in cuts:
             _copy(cut.file, copies / cut.file.parent.name / f"{cut.file.name}.from-{cut.offset}", cut.offset)
     _apply(cuts)
@@ -68,7 +69,8 @@ def repair(home: ServerHome) -> RepairReport:
     damaged = {folder: found for folder, found in _inspect_all(home).items() if found.damage}
     if not damaged:
         return RepairReport()
-    with _folder_for_copies(home, "damaged") as copies:
+    size = sum(file.stat().st_size for folder in damaged for file in _files(folder))
+    with _folder_for_copies(home, "damaged", 2 * size) as copies:  # `_renew_inode` makes a second copy
         for folder in damaged:
             for file in _files(folder):
                 _copy(file, copies / folder.name / file.name)
@@ -109,7 +111,7 @@ def _report(inspections: dict[Path, Inspection], copy: str | None = None) -> Rep
 
 
 @contextmanager
-def _folder_for_copies(home: ServerHome, kind: str) -> Iterator[Path]:
+def _folder_for_copies(home: ServerHome, kind: str, size: int) -> Iterator[Path]:
     """Removed again if the copies can't be finished, so that each try doesn't leave a full disk fuller."""
     folder = home.set_aside_folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{kind}"
     try:
@@ -118,9 +120,8 @@ def _folder_for_copies(home: ServerHome, kind: str) -> Iterator[Path]:
     except BaseException as error:
         shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
-            raise no_room_to_start(
-                home.folder, "there is no room to keep a copy of what is cut from its log"
-            ) from error
+            detail = "there is no room to keep a copy of what is cut from its log"
+            raise no_room_to_start(home.folder, detail, size) from error
         raise
 
 
