@@ -10,6 +10,10 @@ from ontokin.errors import (
     UnknownTermError,
 )
 from ontokin.knowledge import KnowledgeBase, connect
+from ontokin.privacy import disable_onnx_runtime_telemetry
+
+# Now, and not when a model is first used: by then the host program or another library may have imported onnxruntime.
+disable_onnx_runtime_telemetry()
 
 __all__ = [
     "BadInputError",

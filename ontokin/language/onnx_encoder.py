@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ontokin.errors import DownloadError
 from ontokin.files.atomic import replace_text, replacing
 from ontokin.language.encoder import Encoder, Vectors, thread_count
+from ontokin.privacy import load_from_hub
 from ontokin.progress import Progress
 from ontokin.settings import cache_folder
 
@@ -30,7 +31,6 @@ class OnnxEncoder(Encoder):
         if not is_ready(name):
             with progress.step(f"Fetching the model {name}, once"):
                 _prepare(name, folder)
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Whole batches run side by side, which scales better than splitting small products.
         options.intra_op_num_threads = 1
@@ -100,12 +100,16 @@ def _prepare(name: str, folder: Path) -> None:
 
 
 def _fetch(name: str, file: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
+    # hf_hub_download would ask the hub about a file even if it has it.
+    cached = try_to_load_from_cache(name, file)
+    if isinstance(cached, str):
+        return Path(cached)
     disable_progress_bars()
     try:
-        return Path(hf_hub_download(name, file))
+        return Path(load_from_hub(lambda: hf_hub_download(name, file)))
     except Exception as error:  # the hub's client lets its HTTP library's errors through
         raise DownloadError(
             f"Couldn't download the model {name}: {(str(error).strip() or type(error).__name__).splitlines()[0]}",

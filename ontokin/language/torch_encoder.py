@@ -1,14 +1,21 @@
 """Any sentence-transformers or BERT model, by name or folder, on a GPU where there is one."""
 
 import copy
+import json
 import os
-from typing import Any
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ontokin.errors import BadInputError, DownloadError
+from ontokin.files.atomic import replace_text
 from ontokin.language.encoder import Encoder, Vectors, thread_count
+from ontokin.privacy import load_from_hub
+from ontokin.settings import cache_folder
 
 _LONGEST_WINDOW = 512
 
@@ -61,7 +68,7 @@ def _load(place: str) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         import torch
-        from sentence_transformers import SentenceTransformer
+        from sentence_transformers import SentenceTransformer, SentenceTransformerModelCardData
     except ImportError as error:
         raise BadInputError(
             f"The model {place} needs the `transformers` extra; only `english` and `multilingual` run without it.",
@@ -69,10 +76,69 @@ def _load(place: str) -> Any:
         ) from error
     if "ONTOKIN_THREADS" in os.environ:
         torch.set_num_threads(thread_count())
+
+    def read(local_files_only: bool) -> Any:
+        card = SentenceTransformerModelCardData(local_files_only=True)  # else it looks the model up for its card
+        return SentenceTransformer(
+            place, trust_remote_code=False, local_files_only=local_files_only, model_card_data=card
+        )
+
+    def read_or_download() -> Any:
+        with suppress(Exception):  # a download may supply what is missing; if not, its error is the one to show
+            if os.path.isdir(place) or _is_downloaded(place):
+                return read(local_files_only=True)
+        model = read(local_files_only=False)
+        with suppress(Exception):  # offline, or with a read-only cache, the model still works
+            _record_download(place)
+        return model
+
     try:
-        return SentenceTransformer(place, trust_remote_code=False)
+        return load_from_hub(read_or_download)
     except Exception as error:  # the hub's, the loader's and PyTorch's errors share no base
         raise DownloadError(
             f"Couldn't load the model {place}: {(str(error).strip() or type(error).__name__).splitlines()[0]}",
             "Check its name or folder, your connection and HF_ENDPOINT.",
         ) from error
+
+
+def _is_downloaded(name: str) -> bool:
+    """Whether the hub's cache still has every file that a finished download left there.
+
+    A successful offline load would prove nothing: with a part of its files, a model silently pools in another way.
+    """
+    record = _download_record(name)
+    if not record.exists():
+        return False
+    cached = _cached_model(name)
+    return cached is not None and set(json.loads(record.read_bytes())) <= set(cached.files)
+
+
+def _record_download(name: str) -> None:
+    from huggingface_hub import file_exists
+
+    if cached := _cached_model(name):
+        # Raises if the hub is out of reach, in which case the load may have made do with a part of the files.
+        file_exists(cached.repository, "config.json")
+        replace_text(_download_record(name), json.dumps(cached.files))
+
+
+def _download_record(name: str) -> Path:
+    return cache_folder() / "models" / f"{quote(name, safe='')}.json"
+
+
+class _CachedModel(NamedTuple):
+    repository: str
+    files: list[str]  # whole paths, which include the revision
+
+
+def _cached_model(name: str) -> _CachedModel | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    # sentence-transformers looks for most names that lack an owner among its own models.
+    repositories = [name] if "/" in name else [f"sentence-transformers/{name}", name]
+    for repository in repositories:
+        for file in ("modules.json", "config.json"):
+            found = try_to_load_from_cache(repository, file, os.environ.get("SENTENCE_TRANSFORMERS_HOME"))
+            if isinstance(found, str):
+                return _CachedModel(repository, [str(path) for path in Path(found).parent.rglob("*")])
+    return None
