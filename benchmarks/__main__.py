@@ -8,7 +8,18 @@ import sys
 
 from benchmarks.bench import SITE
 
-NAMES = ("wordnet", "imports", "phenotypes", "encoding", "documents", "quality", "papers", "service", "interfaces")
+NAMES = (
+    "wordnet",
+    "imports",
+    "reimports",
+    "phenotypes",
+    "encoding",
+    "documents",
+    "quality",
+    "papers",
+    "service",
+    "interfaces",
+)
 
 try:
     for name in sys.argv[1:] or NAMES:

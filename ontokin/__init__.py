@@ -8,6 +8,7 @@ from ontokin.errors import (
     StoreError,
     UnknownSourceError,
     UnknownTermError,
+    WouldLoseDataError,
 )
 from ontokin.knowledge import KnowledgeBase, connect
 from ontokin.privacy import disable_onnx_runtime_telemetry
@@ -24,5 +25,6 @@ __all__ = [
     "StoreError",
     "UnknownSourceError",
     "UnknownTermError",
+    "WouldLoseDataError",
     "connect",
 ]

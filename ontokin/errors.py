@@ -27,12 +27,20 @@ class UnknownSourceError(BadInputError):
     """The source is missing, or can't be told from the others."""
 
 
+class WouldLoseDataError(BadInputError):
+    """The command would drop or overwrite something of the user's, and wasn't told to."""
+
+
 class DownloadError(OntokinError):
     """Something couldn't be fetched whole."""
 
 
 class StoreError(OntokinError):
     """Neo4j can't be started, reached or used."""
+
+
+class BrokenSourceError(StoreError):
+    """Edits have left a source in a state that can't be compiled, such as two concepts with one id."""
 
 
 class ChangedError(StoreError):

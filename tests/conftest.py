@@ -85,9 +85,9 @@ class Site:
     def clear(self):
         with self.connect() as kb:
             for name in kb.catalog.generations(Holding.COLLECTION):
-                kb.docs.remove(collection=name)
+                kb.docs.remove(collection=name, all=True)
             for name in kb.catalog.generations():
-                kb.remove(name)
+                kb.remove(name, force=True)
             kb.cypher("MATCH (n) WHERE NOT n:OntokinStore DETACH DELETE n", write=True)
 
     def stop(self):

@@ -16,7 +16,7 @@ from ontokin.store.home import ServerHome
 from ontokin.store.server import PrivateServer
 from tests.conftest import Site
 
-JOBS = ("import", "re-import", "embed", "docs add")
+JOBS = ("import", "re-import", "embed", "docs add", "profiles add", "remove", "restore")
 CONCEPTS, DOCUMENTS = 1_200, 150
 INTERRUPTIBLE = """
 import signal
@@ -28,20 +28,27 @@ main()
 # Each is announced, so that kills spread over the whole job however fast the machine is.
 IN_SMALL_BATCHES = f"""
 import os
-from ontokin.store import connection, generations, staging, vectors
+from ontokin.store import connection, generations, pending, staging, vectors
 transact = connection.Connection.transact
 connection.Connection.transact = lambda *arguments: os.write(1, b"transaction\\n") and transact(*arguments)
 generations.SWITCH_BATCH = generations.SWEEP_BATCH = 500
 generations.MERGE_BATCH = 50
+pending.STEP_WEIGHT, pending.STEPS_AT_ONCE = 200, 2
 staging.NODE_BATCH = staging.EDGE_BATCH = vectors._BATCH = 200
 {INTERRUPTIBLE}"""
 STATE = """
 CALL () { MATCH (c:Concept) RETURN count(c) AS concepts, collect(DISTINCT c.version) AS versions }
 CALL () { MATCH (:Concept)-[r:IS_A]->(:Concept) RETURN count(r) AS edges }
-CALL () { MATCH (:Reader)-[r]->(:Concept|Document) RETURN count(r) AS links }
+CALL () { MATCH (reader:Reader) RETURN count(reader) AS readers, sum(reader.visits) AS visits }
+CALL () { MATCH (:Reader)-[r]->(:Concept|Document|Profile) RETURN count(r) AS links }
+CALL () { MATCH (p:Profile) RETURN count(p) AS profiles }
+CALL () { MATCH (:Profile)-[r]->(c:Concept) RETURN count(r) AS annotations, sum(size(c.number)) AS annotated }
+CALL () { MATCH (c:Concept) RETURN sum(size(c.number)) AS digits }
+CALL () { MATCH (b:OntokinBaseline) RETURN sum(size(b.page)) AS baselines }
 CALL () { MATCH (d:Document) RETURN count(d) AS documents, collect(DISTINCT d.version) AS editions }
 CALL () { MATCH (:Document)-[r:MENTIONS]->(:Concept) RETURN count(r) AS mentions }
-CALL () { MATCH (n:OntokinTerm|OntokinDocument|OntokinVector) WHERE NOT n:Concept|Document
+CALL () { MATCH (n:OntokinTerm|OntokinDocument|OntokinProfile|OntokinVector|OntokinStep|OntokinStaged)
+    WHERE NOT n:Concept|Document|Profile
     RETURN count(n) AS leftovers }
 CALL () { MATCH (c:Concept) RETURN count(c.embedding) AS vectors }
 RETURN *
@@ -56,13 +63,21 @@ class Trial:
             [folder / f"texts{n}.jsonl" for n in (0, 1)],
         )
         for version in (0, 1):
-            rows = (f"t{n},{f't{n // 3}' if n else ''},thing{n},{version}\n" for n in range(CONCEPTS + version))
+            rows = (
+                f"t{n},{f't{n // (3 + version)}' if n else ''},thing{n},{version}\n" for n in range(CONCEPTS + version)
+            )
             self.tables[version].write_text("id,parent,label,version\n" + "".join(rows))
             texts = (
                 {"id": n, "text": f"On thing{n + version}", "version": version} for n in range(DOCUMENTS + version)
             )
             self.texts[version].write_text("\n".join(map(json.dumps, texts)))
+        self.profiles, self.backup = [folder / f"sets{n}.csv" for n in (0, 1)], folder / "all.ontokin"
+        for version, file in enumerate(self.profiles):
+            file.write_text("profile,term\n" + "".join(f"p{n // 3},t{n + version}\n" for n in range(600 + version)))
         self.command = {
+            "profiles add": ("profiles", "add", self.profiles[1], "--name", "sets"),
+            "remove": ("remove", "things", "--force"),
+            "restore": ("restore", self.backup, "--replace"),
             "embed": ("embed", "things"),
             "docs add": ("docs", "add", self.texts[1]),
         }.get(job, ("import", self.tables[1], "--name", "things"))
@@ -98,9 +113,15 @@ class Trial:
             if self.job != "import":
                 kb.import_ontology(self.tables[0], name="things")
                 kb.docs.add(self.texts[0], collection="texts")
-                kb.cypher(
-                    "MATCH (n:Concept|Document) WHERE n.id IN ['t5', '5'] CREATE (:Reader)-[:LIKES]->(n)", write=True
+                kb.add_profiles(self.profiles[0], "sets")
+                like = (
+                    "MATCH (n:Concept|Document|Profile) WHERE n.id ENDS WITH '5' CREATE (:Reader $facts)-[:LIKES]->(n)"
                 )
+                kb.cypher(like, {"facts": {"visits": 1}}, write=True)
+            if self.job == "restore":
+                kb.backup(self.backup)
+                kb.import_ontology(self.tables[1], name="things")
+                kb.cypher("MATCH (reader:Reader)-[r]->() SET reader.visits = 2 DELETE r", write=True)
         return self._state()
 
     def _state(self):
@@ -108,6 +129,7 @@ class Trial:
             with kb.catalog.writing():  # waits until the server has noticed that the client is gone
                 pass
             compiled = [(one.concepts, one.relations, one.model) for one in kb.sources()], len(kb.docs.list())
+            compiled += (kb.profiles(),)
             return compiled, kb.cypher(STATE)[0]
 
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import neo4j
+
 from ontokin.ingest import reading
 from ontokin.progress import Progress
 
@@ -35,6 +37,25 @@ def by_id(ontology):
 
 def facts(ontology):
     return {edge[:3] for edge in ontology.edges}
+
+
+def bolt(kb, query, **parameters):
+    """As any other client would."""
+    login = kb.database.login()
+    with neo4j.GraphDatabase.driver(login.uri, auth=(login.username, login.password)) as driver:
+        return [record.data() for record in driver.execute_query(query, parameters).records]
+
+
+def everything(kb):
+    """Every node with its links, but for ontokin's records and slots. Values are text, so that any date can be read."""
+    shown = """COLLECT {{ UNWIND keys({0}) AS key WITH key, {0}[key] AS value ORDER BY key
+        RETURN [key, valueType(value), CASE WHEN key <> 'page'
+            THEN [one IN [] + value | CASE WHEN one IS :: FLOAT THEN one ELSE toString(one) END] END] }}"""
+    query = f"""MATCH (n) WHERE NOT n:OntokinStore|OntokinSource
+        RETURN [label IN labels(n) WHERE NOT label STARTS WITH 'OntokinSet'] AS labels, {shown.format("n")} AS facts,
+        COLLECT {{ MATCH (n)-[r]->(m) RETURN [type(r), toString(m.id), {shown.format("r")}] }} AS links"""
+    nodes = ((sorted(row["labels"]), row["facts"], sorted(map(repr, row["links"]))) for row in bolt(kb, query))
+    return sorted(nodes, key=repr)
 
 
 def stored(kb, source):

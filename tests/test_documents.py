@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ontokin import BadInputError
 from ontokin.files.paths import BUNDLED
 from ontokin.ingest.gathering import gather
-from ontokin.language.models import MULTILINGUAL_MODEL
+from ontokin.language.models import MULTILINGUAL_MODEL, PARAPHRASE_MODEL
 from ontokin.queries.documents import neighbours, standard
 from ontokin.schema.records import Omissions
 from ontokin.store import generations
@@ -117,6 +117,61 @@ def test_adding_again_updates_and_encodes_only_what_changed(lessons, write, monk
     assert lessons.docs.remove("new", "sound") == 2
     assert [one.id for one in lessons.docs.list()] == ["air", "bowing", "breath", "harmonics", "slide", "strings"]
     assert lessons.cypher("MATCH (d:OntokinDocument) RETURN count(d) AS n") == [{"n": 6}]
+
+
+def test_what_users_put_on_documents_and_their_links_stays(lessons):
+    def marked():
+        query = """MATCH (d:Document {id: 'bowing'})-[r]->(x) WHERE r.mine
+            RETURN [type(r), coalesce(x.label, ''), r.count, r.imported, d.stars] AS row ORDER BY row"""
+        return [row["row"] for row in lessons.cypher(query)]
+
+    lessons.docs.hierarchy()
+    lessons.cypher("MATCH (d:Document {id: 'bowing'})-[r]->() SET r.mine = true, d.stars = 5", write=True)
+    before = marked()
+    lessons.docs.hierarchy()
+    lessons.docs.tag()
+    lessons.docs.add({"id": "new", "text": "A harp."}, model=PARAPHRASE_MODEL)
+    assert marked() == before
+    assert lessons.docs.search("bowing")[0].id == "bowing"
+    assert lessons.cypher("MATCH (d:Document {id: 'bowing'}) RETURN d.title")[0]["d.title"]
+    lessons.docs.add({"id": "bowing", "text": "A violin, and another violin."})
+    assert marked() == [
+        ["BUILDS_ON", "", None, None, 5],
+        ["MENTIONS", "cello", 1, None, 5],
+        ["MENTIONS", "violin", 2, True, 5],
+    ]
+    assert mentions(lessons, "bowing") == ["cello", "violin"]
+
+
+def test_removing_takes_exact_ids_or_all(site):
+    with site.connect() as kb:
+        kb.docs.add({"id": "2301.00001", "text": "A paper."}, {"id": "a.txt", "text": "A note."}, collection="papers")
+        assert "--all" in site.fails("docs", "remove", "--collection", "papers")
+        for shortened in ("2301", "a"):
+            with pytest.raises(BadInputError, match="nothing was removed"):
+                kb.docs.remove("a.txt", shortened)
+        with pytest.raises(BadInputError, match="no document with the id"):
+            kb.docs.related("2301")
+        assert len(kb.docs.list()) == 2
+        assert site.json("docs", "remove", "--all") == {"removed": 2}
+        assert kb.docs.collections() == []
+
+
+def test_files_with_one_name_in_two_folders_are_two_documents(site, write, tmp_path):
+    def texts():
+        return {row["d.id"]: row["d.text"] for row in kb.cypher("MATCH (d:Document) RETURN d.id, d.text")}
+
+    with site.connect() as kb:
+        kb.docs.add(write("d2023/notes.txt", "Old.").parent, collection="notes")
+        (tmp_path / "d2023").rename(tmp_path / "archive")
+        kb.docs.add(write("d2024/notes.txt", "New.").parent, write("d2025/notes.txt", "Newer."))
+        assert texts() == {"notes.txt": "Old.", "d2024/notes.txt": "New.", "d2025/notes.txt": "Newer."}
+        assert kb.docs.add(tmp_path / "archive").added == 0
+        write("archive/notes.txt", "Old, revised.")
+        report = kb.docs.add(tmp_path / "archive", write("d2024/notes.txt", "New, revised."))
+        assert (report.added, report.updated, texts()["notes.txt"]) == (0, 2, "Old, revised.")
+        kb.docs.add(write("d2026/notes.txt", "Instead."), replace=True)
+        assert texts() == {"notes.txt": "Instead.", "d2024/notes.txt": "New, revised.", "d2025/notes.txt": "Newer."}
 
 
 def test_an_edited_document_is_seen_and_the_cache_is_only_a_cache(lessons, any_site):

@@ -1,36 +1,34 @@
 """Kills, races, damaged downloads, and backups."""
 
-import gzip
 import random
+import re
 import signal
 import time
 from itertools import count
 
 import pytest
 
-from ontokin import BadInputError, DownloadError
+from ontokin import DownloadError
 from ontokin.files.paths import BUNDLED
 from ontokin.language.models import DEFAULT_MODEL, PARAPHRASE_MODEL
 from ontokin.progress import Progress
 from ontokin.schema.graph import Holding
-from ontokin.store import concepts, documents, generations, vectors
+from ontokin.store import concepts, documents, generations, pending, vectors
+from ontokin.store.changes import ChangeDetector
 from ontokin.store.distribution import Release
 from ontokin.store.home import ServerHome
+from ontokin.store.pending import Change
 from ontokin.store.server import PrivateServer
+from ontokin.store.writer import Writer
+from tests.conftest import Notes
 from tests.faults import INTERRUPTIBLE, JOBS, Trial
-from tests.graphs import ANIMALS, serving, stored
-from tests.inputs import DATA
-
-EVERYTHING = """MATCH (n) WHERE NOT n:OntokinStore|OntokinSource
-    RETURN [label IN labels(n) WHERE label IN ['Concept', 'Document', 'Profile', 'Reader']], properties(n),
-        COLLECT { MATCH (n)-[r]->(m) RETURN [type(r), m.id, properties(r)] ORDER BY type(r), m.id }
-    ORDER BY n.id, n.source"""
+from tests.graphs import ANIMALS, bolt, serving
 
 
 @pytest.mark.parametrize("job", JOBS)
 def test_a_kill_leaves_the_old_or_the_new(site, tmp_path, job):
     trial, draw = Trial(site, tmp_path, job), random.Random(job)
-    for victim in ("client", "server" if job in ("re-import", "docs add") else "ctrl-c"):
+    for victim in ("client", "server" if job in ("re-import", "docs add", "restore") else "ctrl-c"):
         trial.interrupt(victim, draw)
 
 
@@ -46,11 +44,11 @@ def test_ctrl_c_waits_for_nothing(site, command, query):
     def until_running(count):
         running = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery STARTS WITH $query RETURN 1"
         deadline = time.monotonic() + 60
-        while len(writer.connection.read(running, query=query)) != count:
+        while len(session.writer.connection.read(running, query=query)) != count:
             assert time.monotonic() < deadline
             time.sleep(0.05)
 
-    with site.connect() as kb, kb.catalog.writing() as (writer, _):
+    with site.connect() as kb, kb.catalog.writing() as session:
         process = site.start(*command, program=INTERRUPTIBLE)
         until_running(1)
         process.send_signal(signal.SIGINT)
@@ -59,23 +57,82 @@ def test_ctrl_c_waits_for_nothing(site, command, query):
         until_running(0)
 
 
-def test_the_next_read_finishes_a_cut_switch(kb, any_site, write, monkeypatch):
-    kb.import_ontology(write("animals.csv", ANIMALS))
-    step = generations._switch_some
+@pytest.mark.parametrize("job", ["import", "re-import", "remove"])
+def test_the_next_read_finishes_a_change_that_was_cut(kb, any_site, write, monkeypatch, job):
+    larger = write("animals.csv", ANIMALS.replace("whale,mammal", "whale,pet") + "puppy,dog,puppy\n")
+    if job != "import":
+        kb.import_ontology(write("old/animals.csv", ANIMALS))
+    transact = Writer.transact
 
-    def ctrl_c(*arguments, **options):
+    def cut_after_the_first(writer, work):
+        transact(writer, work)
         raise KeyboardInterrupt
 
-    def cut_after_the_first(*arguments, **options):
-        monkeypatch.setattr(generations, "_switch_some", ctrl_c)
-        return step(*arguments, **options | {"size": 4})
-
-    monkeypatch.setattr(generations, "_switch_some", cut_after_the_first)
+    monkeypatch.setattr(generations, "SWITCH_BATCH", 4)
+    monkeypatch.setattr(pending, "STEPS_AT_ONCE", 1)
+    monkeypatch.setattr(Writer, "transact", cut_after_the_first)
     with pytest.raises(KeyboardInterrupt):
-        kb.import_ontology(write("animals.csv", ANIMALS + "puppy,dog,puppy\n"))
-    assert any_site.json("cypher", "MATCH (c:OntokinTerm) RETURN count(c) AS n, c:Concept AS seen") == [
-        {"n": 8, "seen": True}
-    ]
+        kb.remove("animals") if job == "remove" else kb.import_ontology(larger)
+    assert bolt(kb, "MATCH (g:OntokinSource) WHERE g.state IN ['arriving', 'leaving'] RETURN 1")
+    found = any_site.json("cypher", "MATCH (c:OntokinTerm) RETURN count(c) AS n, c:Concept AS seen")
+    assert found == ([] if job == "remove" else [{"n": 8, "seen": True}])
+    assert job == "remove" or any_site.json("show", "whale")["parents"] == ["pet"]
+
+
+def test_a_write_that_waits_for_an_open_transaction_says_so(kb, any_site, write):
+    class Releasing(Notes):
+        def note(self, text):
+            super().note(text)
+            held.rollback()
+
+    kb.import_ontology(write("animals.csv", ANIMALS))
+    with kb.database.connect().session() as session, any_site.connect(progress := Releasing()) as importer:
+        held = session.begin_transaction(timeout=60)
+        held.run("MATCH (c:Concept {id: 'whale'}) SET c.checked = true").consume()
+        importer.import_ontology(write("animals.csv", ANIMALS.replace("mammal,whale", "mammal,orca")))
+    [note] = progress.notes
+    assert re.match(r"Waiting for another client's open transaction, neo4j-transaction-\d+, which neo4j opened", note)
+    assert kb.show("whale").label == "orca"
+
+
+def test_a_reader_who_cannot_see_the_writer_neither_waits_for_it_nor_sweeps_its_work(kb, any_site, write, monkeypatch):
+    """Neo4j Enterprise hides other users' transactions from all but administrators."""
+    monkeypatch.setattr(ChangeDetector, "sees_a_writer", lambda detector: False)
+    kb.import_ontology(write("animals.csv", ANIMALS))
+    with kb.catalog.writing() as session, any_site.connect() as reader:
+        Change(session.writer, session.live, "animals")
+        assert reader.show("dog").parents == ["mammal", "pet"]
+        assert bolt(kb, "MATCH (g:OntokinSource {state: 'staging'}) RETURN g.name") == [{"g.name": "animals"}]
+
+
+def test_a_change_is_assumed_where_the_signal_cannot_be_read(site, write, monkeypatch):
+    with site.connect() as kb:
+        kb.import_ontology(write("animals.csv", ANIMALS))
+        monkeypatch.setattr(ServerHome, "log_position", lambda home: None)
+        assert kb.similarity("whale", "goldfish", "path").score == 1 / 5
+        bolt(kb, "MATCH (a:Concept {id: 'whale'}), (b:Concept {id: 'pet'}) CREATE (a)-[:IS_A]->(b)")
+        assert kb.similarity("whale", "goldfish", "path").score == 1 / 3
+
+
+def test_a_connected_knowledge_base_works_after_a_fork(any_site, kb, write):
+    program = """
+import multiprocessing, ontokin
+
+def ask(term):
+    found = [kb.show(term).label for _ in range(20)]
+    return set(found), round(kb.similarity(term, "dog").score, 6), docs.search(term)[0].id
+
+with ontokin.connect() as kb:
+    docs, terms = kb.docs, ["cat", "whale", "pet", "mammal"] * 2
+    expected = list(map(ask, terms))
+    with multiprocessing.get_context("fork").Pool(4) as pool:
+        assert pool.map_async(ask, terms, 1).get(120) == expected
+    assert list(map(ask, terms)) == expected
+    print(len(expected))
+"""
+    kb.import_ontology(write("animals.csv", ANIMALS))
+    kb.docs.add({"id": "sea", "text": "A whale."}, {"id": "home", "text": "A cat."}, collection="notes")
+    assert any_site.run(program=program) == "8\n"
 
 
 @pytest.mark.parametrize("cut_in", ["stage", "merge_some"])
@@ -157,48 +214,3 @@ def test_a_cut_download_is_never_trusted(write, tmp_path, monkeypatch):
         write("mirror/a.jar", "abc")
         (release.folder / "a.jar").write_text("damaged")
         assert (release.fetch(Progress()) / "a.jar").read_text() == "abc"
-
-
-def test_a_backup_moves_everything_to_a_teams_server(site, team, write, tmp_path):
-    team.clear()
-    backup = tmp_path / "all.ontokin"
-    with site.connect() as kb, team.connect() as theirs:
-        kb.import_ontology(BUNDLED / "instruments.ttl")
-        kb.embed("instruments")
-        kb.add_profiles(write("bands.csv", "profile,term\nduo,violin\nduo,piano\n"), "bands")
-        kb.docs.add(BUNDLED / "lessons.jsonl", collection="lessons")
-        kb.docs.hierarchy()
-        kb.cypher(
-            """MATCH (c:Concept {label: 'harp'}) CREATE (:Reader {id: 'r', born: date('2001-02-03'),
-            at: point({x: 1, y: 2}), seen: [datetime('2024-01-01T10:00[Europe/Oslo]')],
-            waits: duration('P1DT2H'), most: 1.0 / 0})-[:LIKES]->(c)""",
-            write=True,
-        )
-        site.run("backup", backup)
-        write("cut.ontokin", backup.read_bytes()[:-20])
-        assert "cut short" in team.fails("restore", tmp_path / "cut.ontokin")
-        assert theirs.cypher(EVERYTHING) == []
-        team.run("restore", backup)
-        with pytest.raises(BadInputError, match="--replace"):
-            theirs.restore(backup)
-        theirs.restore(backup, replace=True)
-        assert theirs.cypher(EVERYTHING) == kb.cypher(EVERYTHING)
-        assert theirs.nearest("harp") == kb.nearest("harp")
-        assert theirs.rank(["viola"]) == kb.rank(["viola"])
-        assert theirs.docs.related("air")[0].id == kb.docs.related("air")[0].id
-
-
-@pytest.mark.parametrize("saved", sorted((DATA / "formats").glob("*.jsonl")), ids=lambda path: path.stem)
-def test_data_stored_in_a_released_format_opens_whole(kb, write, saved):
-    """A backup holds nodes just as they were stored, so restoring one recreates that release's database."""
-    kb.restore(write("old.ontokin", gzip.compress(saved.read_bytes())))
-    kb.import_ontology(DATA / "zoo/zoo.obo", name="fresh")
-    without_vectors = [
-        {key: value for key, value in row["c"].items() if not key.startswith("embedding")}
-        for row in stored(kb, "zoo")[0]
-    ]
-    assert without_vectors == [row["c"] for row in stored(kb, "fresh")[0]]
-    assert stored(kb, "zoo")[1] == stored(kb, "fresh")[1]
-    assert kb.embed("zoo").encoded == 0
-    assert kb.rank(["dog"])[0].id == "case"
-    assert [match.id for match in kb.docs.search("barking", about="mammal", source="zoo")] == ["note"]

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ontokin.catalog.cache import CacheEntry
 from ontokin.catalog.opened import Opened
-from ontokin.catalog.shelf import Seal, Shelf
 from ontokin.catalog.sources import Catalog
 from ontokin.language.models import Encoders
 from ontokin.progress import Progress
@@ -19,7 +19,6 @@ from ontokin.queries.measures import MEASURES, network
 from ontokin.queries.scope import Scope
 from ontokin.schema.records import Concept, Edge, Generation
 from ontokin.settings import Settings
-from ontokin.store.database import Database
 from ontokin.taxonomy import measures, spacing
 from ontokin.taxonomy.index import Index, Outline
 
@@ -34,14 +33,14 @@ LEFT, RIGHT = np.divmod(np.arange(len(WORDS) ** 2), len(WORDS))
 @pytest.fixture(scope="module")
 def scope_of(tmp_path_factory):
     settings = Settings(tmp_path_factory.mktemp("laws"), None)
-    catalog, encoders = Catalog(Database(settings, Progress()), Shelf(settings)), Encoders(Progress())
+    catalog, encoders = Catalog(settings, Progress()), Encoders(Progress())
 
     def build(links, sideways=()):
         edges = [
             Edge(WORDS[a], name, WORDS[b]) for name, pairs in (("IS_A", links), ("ANTONYM", sideways)) for a, b in pairs
         ]
         index = Index.build(Outline.build([Concept(word, word) for word in WORDS], edges))
-        return Scope(catalog, encoders, Opened(Generation("words", "token", 1), index, Seal("", "", "")))
+        return Scope(catalog, encoders, Opened(Generation("words", "token", 1), index, CacheEntry("", "", "")))
 
     return build
 

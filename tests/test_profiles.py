@@ -72,7 +72,9 @@ def test_profiles_follow_edits_reimports_and_removal(zoo, write):
     zoo.import_ontology(write("zoo.obo", text))
     assert links(zoo) == ["DB:a ZOO:1", "DB:a ZOO:4", "DB:b ZOO:2", "DB:b ZOO:3"]
     assert zoo.compare_sets(["DB:a"], ["animal", "dog"], "cases", "path").score == 1
-    zoo.remove("zoo")
+    with pytest.raises(BadInputError, match="the profile set cases"):
+        zoo.remove("zoo")
+    zoo.remove("zoo", force=True)
     assert zoo.profiles() == []
     assert zoo.cypher("MATCH (n) WHERE NOT n:OntokinStore RETURN n") == []
 

@@ -3,14 +3,13 @@
 import shutil
 import socket
 
-import neo4j
 import pytest
 
 import ontokin
 from ontokin import BadInputError, LimitError, StoreError
-from ontokin.store import generations
+from ontokin.schema.graph import FORMAT_VERSION
 from tests.conftest import Notes
-from tests.graphs import ANIMALS, PREFIXES, stored
+from tests.graphs import ANIMALS, PREFIXES, bolt, stored
 from tests.inputs import DATA, sample
 
 
@@ -18,13 +17,6 @@ from tests.inputs import DATA, sample
 def animals(kb, write):
     kb.import_ontology(write("animals.csv", ANIMALS))
     return kb
-
-
-def bolt(kb, query):
-    """As any other client would."""
-    login = kb.database.login()
-    with neo4j.GraphDatabase.driver(login.uri, auth=(login.username, login.password)) as driver:
-        return [record.data() for record in driver.execute_query(query).records]
 
 
 def test_the_plain_driver_reads_numbers_and_covers(animals):
@@ -36,18 +28,6 @@ def test_the_plain_driver_reads_numbers_and_covers(animals):
         "goldfish": "0.1.2",
     }  # fmt: skip
     assert {row["id"]: row["cover"] for row in rows}["pet"] == ["0.1", "0.0.0", "0.0.1"]
-
-
-@pytest.mark.parametrize("batch", [3, generations.SWITCH_BATCH])
-def test_reimport_reports_changes_and_keeps_users_links(animals, write, monkeypatch, batch):
-    monkeypatch.setattr(generations, "SWITCH_BATCH", batch)
-    bolt(animals, "MATCH (c:Concept) WHERE c.id IN ['dog', 'whale'] CREATE (:Vet)-[:TREATS {since: 2020}]->(c)")
-    text = ANIMALS.replace("whale,mammal,whale", "bird,animal,bird").replace("goldfish,pet", "goldfish,animal")
-    changes = animals.import_ontology(write("animals.csv", text)).changes
-    assert (changes.added, changes.removed, changes.moved) == (["bird"], ["whale"], ["goldfish"])
-    assert (changes.links_kept, changes.links_dropped) == (1, 1)
-    assert bolt(animals, "MATCH (:Vet)-[r]->(c:Concept) RETURN c.id, r.since") == [{"c.id": "dog", "r.since": 2020}]
-    assert bolt(animals, "MATCH (n:OntokinTerm) RETURN count(n) AS n") == [{"n": 7}]
 
 
 def test_a_link_between_concepts_survives_and_counts(animals, write):
@@ -95,7 +75,7 @@ def test_own_writes_leave_other_sources_compiled(any_site, animals):
 
 def test_a_write_beside_a_source_leaves_its_index_as_it_is(any_site, kb):
     def compiled():
-        return kb.catalog.source("caro").seal.file
+        return kb.catalog.source("caro").entry.file
 
     kb.import_ontology(sample("caro-simple.obo"), name="caro")
     imported = compiled()
@@ -118,11 +98,9 @@ def test_a_failed_import_leaves_the_old_source(animals, write):
     before = stored(animals, "animals")
     chain = "id,parent\n" + "".join(f"{level + 1},{level}\n" for level in range(1100))
     with pytest.raises(LimitError, match="levels deep"):
-        animals.import_ontology(write("chain.csv", chain), name="animals")
+        animals.import_ontology(write("chain.csv", chain), name="animals", force=True)
     with pytest.raises(LimitError, match="over 1,000 characters"):
         animals.import_ontology(write("long.csv", f"id,parent\n{'x' * 9000},\n"), name="animals")
-    with pytest.raises(BadInputError, match="shares no concept"):
-        animals.import_ontology(write("other/animals.csv", "id,parent\nx,\n"))
     assert stored(animals, "animals") == before
 
 
@@ -173,9 +151,9 @@ def test_export_and_import_again_gives_the_same_graph(site, write, tmp_path, end
             awkward,
             "political-events",
         ):
-            kb.import_ontology(path, name="first")
-            kb.export("first", tmp_path / f"out.{ending}")
-            kb.import_ontology(tmp_path / f"out.{ending}", name="second")
+            kb.import_ontology(path, name="first", force=True)
+            kb.export("first", tmp_path / f"out.{ending}", force=True)
+            kb.import_ontology(tmp_path / f"out.{ending}", name="second", force=True)
             assert stored(kb, "second") == stored(kb, "first")
 
 
@@ -190,7 +168,7 @@ def test_a_later_format_is_refused(animals, any_site):
     try:
         assert "Upgrade ontokin" in any_site.fails("sources")
     finally:
-        bolt(animals, "MATCH (s:OntokinStore) SET s.format = 1")
+        bolt(animals, f"MATCH (s:OntokinStore) SET s.format = {FORMAT_VERSION}")
 
 
 def test_a_wrong_password_and_an_absent_server(team, tmp_path):

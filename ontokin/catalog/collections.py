@@ -1,5 +1,6 @@
 """A collection of documents, compiled: vectors, and word counts with their inverted index."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -136,11 +137,11 @@ class Collection:
         return max(Counter(self.languages.tolist()).values(), default=0) >= 0.98 * len(self)
 
     def position(self, document_id: str) -> int:
-        """A file's name may leave out its ending."""
+        """A file's name may leave out its ending, which starts with a letter: 2301 isn't short for 2301.00001."""
         if (place := self.ids.find(str(document_id))) is not None:
             return place
         ids = self.ids.tolist()
-        if len(alike := [one for one in ids if one.rpartition(".")[0] == document_id]) == 1:
+        if len(alike := [one for one in ids if re.sub(r"\.[^\W\d]\w*$", "", one) == document_id]) == 1:
             return ids.index(alike[0])
         raise BadInputError(
             f"There is no document with the id {document_id!r}.", "See the ids with `ontokin docs list`."

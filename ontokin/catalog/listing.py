@@ -3,10 +3,11 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from ontokin.catalog.shelf import Shelf
+from ontokin.catalog.cache import IndexCache
 from ontokin.errors import UnknownSourceError
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation, Live
+from ontokin.store.changes import ChangeDetector
 from ontokin.store.database import Database
 from ontokin.store.home import NEVER_STARTED
 
@@ -19,41 +20,41 @@ _MAKERS = {
 
 
 class Listing(NamedTuple):
-    stamp: str
+    version: str
     live: Live
-    needs_tidying: bool = False  # a switch is under way, or an interrupted write left something
+    half_changed: bool = False  # a change that takes several transactions has begun, and must end before any read
+    has_leftovers: bool = False  # a write is under way, or an interrupted one left nodes that no query sees
 
     def tokens(self) -> set[str]:
         return {generation.token for generation in self.live.values()}
 
 
-def saved(shelf: Shelf, stamp: str) -> Listing | None:
+def saved(cache: IndexCache, version: str) -> Listing | None:
     """Needs no server."""
-    if stamp == NEVER_STARTED:
-        return Listing(stamp, Live())
+    if version == NEVER_STARTED:
+        return Listing(version, Live())
     with suppress(TypeError, KeyError, ValueError):
-        found = shelf.read_json(_FILE)
-        if found["stamp"] == stamp:
-            return Listing(stamp, Live.of(map(Generation.from_properties, found["live"])))
+        found = cache.read_json(_FILE)
+        if found["version"] == version:
+            return Listing(version, Live.of(map(Generation.from_properties, found["live"])))
     return None
 
 
-def read(database: Database, shelf: Shelf, earlier: Listing) -> Listing:
-    from ontokin.store import generations
-    from ontokin.store.writer import another_writes, check_format
+def read(database: Database, changes: ChangeDetector, cache: IndexCache, earlier: Listing) -> Listing:
+    from ontokin.store import records
 
     connection = database.connect()
-    stamp = database.settled_stamp()
-    ready, listing = check_format(connection), earlier
+    version = changes.settled_version()
+    ready, listing = records.stored_format(connection) is not None, earlier
     while True:
-        found = generations.read_all(connection) if ready else []
-        earlier, listing = listing, Listing(stamp, Live.of(found))
+        found = records.read_all(connection) if ready else []
+        earlier, listing = listing, Listing(version, Live.of(found))
         if listing.tokens() == earlier.tokens():
             break
-        database.await_commits()  # a switch shows in one record, then in the other, then in the labels
+        changes.await_commits()  # a commit shows in one record, then in another, then in the labels
     if len(listing.live) < len(found):
-        return listing._replace(needs_tidying=generations.is_switching(found) or not another_writes(connection))
-    shelf.write_json(_FILE, {"stamp": stamp, "live": [generation.properties() for generation in found]})
+        return listing._replace(half_changed=any(one.is_switching for one in found), has_leftovers=True)
+    cache.write_json(_FILE, {"version": version, "live": [generation.properties() for generation in found]})
     return listing
 
 

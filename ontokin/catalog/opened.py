@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from ontokin.catalog.shelf import Seal
+from ontokin.catalog.cache import CacheEntry
 from ontokin.errors import StoreError
 from ontokin.schema.records import Generation, Live
 from ontokin.taxonomy.index import Index
@@ -18,7 +18,7 @@ _MOST_REMEMBERED = 64
 class Opened(Generic[Arrays]):
     generation: Generation
     index: Arrays
-    seal: Seal
+    entry: CacheEntry
     memo: dict[Any, Any] = field(default_factory=dict)  # whatever queries derive from this index
 
     @property

@@ -56,4 +56,4 @@ def members_in(profiles: Opened[Profiles], source: OpenSource) -> Ragged:
         known = concepts[members.values] >= 0
         return Ragged.group(members.owners()[known], concepts[members.values[known]], len(members))
 
-    return source.remember(("members", profiles.generation.token, profiles.seal.file), locate)
+    return source.remember(("members", profiles.generation.token, profiles.entry.file), locate)

@@ -19,6 +19,6 @@ def points_of(catalog: Catalog, source: OpenSource) -> semspace.Points:
 
     def open_or_train() -> _Space:
         name = f"{source.generation.token}.semspace"
-        return catalog.shelf.derived(name, _Space, mapped.digest(source.index.relations), train)
+        return catalog.cache.derived(name, _Space, mapped.digest(source.index.relations), train)
 
     return source.remember("semspace", open_or_train).points

@@ -8,22 +8,25 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ontokin.catalog import listing
+from ontokin.catalog.cache import IndexCache, index_file
 from ontokin.catalog.listing import Listing
 from ontokin.catalog.opened import Arrays, Opened, OpenSource
-from ontokin.catalog.shelf import Seal, Shelf
+from ontokin.catalog.session import WriteSession
 from ontokin.collector import collector_paused
-from ontokin.errors import ChangedError, StoreError
+from ontokin.errors import BrokenSourceError, ChangedError, LimitError, StoreError
+from ontokin.progress import Progress
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation, Live
+from ontokin.settings import Settings
+from ontokin.store.changes import ChangeDetector
 from ontokin.store.database import Database
-from ontokin.store.home import NEVER_STARTED
+from ontokin.store.home import NEVER_STARTED, ServerHome
 from ontokin.taxonomy import mapped
 from ontokin.taxonomy.index import Index, Outline
 
 if TYPE_CHECKING:
     from ontokin.store.connection import Connection
     from ontokin.store.snapshots import Snapshot
-    from ontokin.store.writer import Writer
 
 Found = TypeVar("Found")
 SERVING_SECONDS = 0.2
@@ -31,14 +34,17 @@ _READ_ATTEMPTS = 8
 
 
 class Catalog:
-    def __init__(self, database: Database, shelf: Shelf) -> None:
-        self.database = database
-        self.shelf = shelf
-        self.progress = database.progress
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self.home = settings.home
+        self.progress = progress
+        self.database = Database(settings, progress)
+        self.cache = IndexCache(settings)
+        self.changes = ChangeDetector(self.database, ServerHome.within(settings.home))
         self._listing = Listing(NEVER_STARTED, Live())
         self._open: dict[str, Opened[Any]] = {}  # by token
-        self._vouched: dict[str, Seal | None] = {}  # true of the store, but for the write under way
+        self._broken: dict[str, tuple[str, BrokenSourceError]] = {}  # by token: the version, and what was wrong then
         self._turn = threading.RLock()
+        self._is_writing = False
         # A service trades a moment's staleness for speed, and answers from what it holds while that is checked.
         self.serving = False
         self._looked_at, self._writer_seen_at = -math.inf, math.nan
@@ -46,9 +52,9 @@ class Catalog:
     def generations(self, holding: Holding = Holding.SOURCE) -> dict[str, Generation]:
         if not self._looked_lately() and self._turn.acquire(blocking=not self.serving or self._looked_at < 0):
             try:
-                now, stamp = time.monotonic(), self.database.stamp()
-                if self._listing.stamp != stamp:
-                    self._list_again(stamp)
+                now, version = time.monotonic(), self.changes.version()
+                if self._listing.version != version:
+                    self._list_again(version)
                 self._looked_at = now
             finally:
                 self._turn.release()
@@ -57,17 +63,19 @@ class Catalog:
     def generation(self, name: str | None, holding: Holding = Holding.SOURCE) -> Generation:
         return listing.choose(self.generations(holding), name, holding)
 
-    def at_hand(self, name: str | None) -> bool:
+    def is_loaded(self, name: str | None) -> bool:
         """Whether this source, or with no name every source, can be had without waiting."""
-        stamp, live, _ = self._listing
+        version, live = self._listing.version, self._listing.live
         sources = (one for one in live.holding(Holding.SOURCE).values() if name in (None, one.name))
         held = [self._open.get(generation.token) for generation in sources]
-        return self._looked_lately() and bool(held) and all(one and one.seal.stamp == stamp for one in held)
+        return self._looked_lately() and bool(held) and all(one and one.entry.version == version for one in held)
 
     def look_again(self) -> None:
         self._looked_at = -math.inf
 
     def source(self, name: str) -> OpenSource:
+        """Raises BrokenSourceError if edits have left it in a state that can't be compiled."""
+
         def read(connection: "Connection", generation: Generation, stale: Index | None) -> tuple[str, "Snapshot"]:
             from ontokin.store import snapshots
 
@@ -76,7 +84,18 @@ class Catalog:
         return self._current(name, Holding.SOURCE, Index, read, self._compile)
 
     def all_sources(self) -> list[OpenSource]:
-        return [self.source(name) for name in self.generations()]
+        """A broken source is left out, with a note, unless there is no other."""
+        opened, faults = [], []
+        for name in self.generations():
+            try:
+                opened.append(self.source(name))
+            except BrokenSourceError as fault:
+                faults.append(fault)
+        if faults and not opened:
+            raise faults[0]
+        for passed_over in faults:
+            self.progress.note(f"{passed_over.cause} That source is left out. {passed_over.remedy}")
+        return opened
 
     def compiled(
         self,
@@ -90,78 +109,63 @@ class Catalog:
         def read(connection: "Connection", generation: Generation, stale: Arrays | None) -> tuple[str, Arrays]:
             return mapped.digest(arrays := make(connection, generation, stale)), arrays
 
-        return self._current(name, holding, shape, read, self._shelve)
+        return self._current(name, holding, shape, read, self._put_in_cache)
 
     @contextmanager
     def reading(self, *read: Generation) -> Iterator["Connection"]:
-        """Beside a switch, a read finds nodes half deleted. Whatever came of it then gives way to ChangedError."""
-        from ontokin.store import generations
+        """Raises ChangedError, in place of any result or other error, if an import changed these during the read."""
+        from ontokin.store import records
 
         connection = self.database.connect()
         try:
             try:
                 yield connection
             except Exception:
-                generations.check_live(connection, read)
+                records.check_unchanged(connection, read)
                 raise
-            generations.check_live(connection, read)
+            records.check_unchanged(connection, read)
         except ChangedError:
             self.look_again()
             raise
 
     @contextmanager
-    def writing(self) -> Iterator[tuple["Writer", Live]]:
-        """The writer's lock, with the live generations. Leftovers are swept before and after."""
-        from ontokin.store import generations
+    def writing(self, wait: bool = True) -> Iterator[WriteSession]:
+        """Holds the writer's lock. Without `wait`, raises StoreError if another command has it."""
+        session = self._new_session()
+        with self._turn:
+            self._is_writing = True
+            try:
+                with session.exclusive(wait):
+                    self.look_again()
+                    yield session
+            finally:
+                self._is_writing = False
+            self._take(listing.read(self.database, self.changes, self.cache, self._listing))
+
+    def _new_session(self) -> WriteSession:
         from ontokin.store.writer import Writer
 
-        writer = Writer(self.database.connect(), self.progress)
-        with self._turn, writer.exclusive(), self._accounting_for(writer):
-            live = generations.tidy(writer)
-            try:
-                yield writer, live
-            except Exception:
-                with suppress(StoreError):
-                    generations.tidy(writer)
-                raise
-            self.shelf.keep_only({generation.token for generation in generations.tidy(writer).values()})
-
-    def vouch(self, generation: Generation, index: object, digest: str = "") -> Seal:
-        """Within `writing`: this index is what the write leaves in the store."""
-        seal = self._vouched[_file(generation)] = self.shelf.put(_file(generation), index, digest=digest)
-        return seal
-
-    def doubt(self, generation: Generation) -> None:
-        """Within `writing`: the write changes this source in a way that its index lacks."""
-        self._vouched[_file(generation)] = None
-
-    @contextmanager
-    def _accounting_for(self, writer: "Writer") -> Iterator[None]:
-        """Indexes that were fresh stay fresh if every commit in between was the writer's."""
-        first, own_before = writer.connection.commit_count(), writer.commits
-        self._vouched, before = {}, self.database.settled_stamp()
-        yield
-        self._listing = listing.read(self.database, self.shelf, self._listing)
-        if first is not None and writer.connection.commit_count() == first + writer.commits - own_before:
-            for name in (path.name for path in self.shelf.folder.glob("*.index")):
-                seal = self._vouched.get(name, self.shelf.seal_of(name))
-                if seal and (name in self._vouched or seal.stamp == before):
-                    self.shelf.reseal(name, seal._replace(stamp=self._listing.stamp))
-        self._forget_the_replaced()
+        return WriteSession(Writer(self.database.connect(), self.progress), self.cache, self.changes)
 
     def _looked_lately(self) -> bool:
         return self.serving and time.monotonic() - self._looked_at < SERVING_SECONDS
 
-    def _list_again(self, stamp: str) -> None:
-        found = listing.saved(self.shelf, stamp) or listing.read(self.database, self.shelf, self._listing)
-        if found.needs_tidying:
-            with self.writing():  # lists again as it ends
+    def _list_again(self, version: str) -> None:
+        found = listing.saved(self.cache, version)
+        found = found or listing.read(self.database, self.changes, self.cache, self._listing)
+        if found.half_changed and not self._is_writing:
+            with self.writing():  # finishes the change, and lists again
                 return
-        self._listing = found
-        self._forget_the_replaced()
+        if found.has_leftovers and not self._is_writing and not self.changes.sees_a_writer():
+            # Leftovers harm no query, so a reader who may not write, or finds the lock taken, goes on.
+            with suppress(StoreError), self.writing(wait=False):
+                return
+        self._take(found)
 
-    def _forget_the_replaced(self) -> None:
-        tokens = self._listing.tokens()
+    def _take(self, found: Listing) -> None:
+        if found.half_changed:  # by a command that began after ours, so the next look must wait for it
+            found = found._replace(version="half changed")
+        self._listing, tokens = found, found.tokens()
         self._open = {token: held for token, held in self._open.copy().items() if token in tokens}
 
     def _current(
@@ -176,20 +180,20 @@ class Catalog:
         for _ in range(_READ_ATTEMPTS):
             generation = self.generation(name, holding)
             held = self._open.get(generation.token)
-            if held and held.seal.stamp == self._listing.stamp:
+            if held and held.entry.version == self._listing.version:
                 held.generation = generation
                 return held
             if not self._turn.acquire(blocking=not (self.serving and held)) and held:
                 return held
             try:
                 held = self._held(generation, shape)
-                if not held or (held.seal.stamp != self._listing.stamp and not self._import_under_way()):
-                    stamp, digest, found = self._read_steadily(generation, held, read)
-                    if held and held.seal.digest == digest:
-                        held.seal = held.seal._replace(stamp=stamp)
-                        self.shelf.reseal(_file(generation), held.seal)
+                if not held or (held.entry.version != self._listing.version and not self._import_under_way()):
+                    version, digest, found = self._read_steadily(generation, held, read)
+                    if held and held.entry.digest == digest:
+                        held.entry = held.entry._replace(version=version)
+                        self.cache.save_entry(index_file(generation), held.entry)
                     else:
-                        held = keep(generation, found, stamp, digest)
+                        held = keep(generation, found, version, digest)
                 held.generation = generation
                 self._open[generation.token] = held
                 return held
@@ -200,21 +204,22 @@ class Catalog:
         raise _never_still(generation.name)
 
     def _held(self, generation: Generation, shape: type[Arrays]) -> Opened[Arrays] | None:
+        broken_at, fault = self._broken.get(generation.token, ("", None))
+        if fault and broken_at == self._listing.version:
+            raise BrokenSourceError(fault.cause, fault.remedy)
         held = self._open.get(generation.token)
-        if held and held.seal.stamp == self._listing.stamp:
+        if held and held.entry.version == self._listing.version:
             return held
-        seal = self.shelf.seal_of(_file(generation))
-        if held and seal and held.seal.file == seal.file:
-            held.seal = seal
-        elif seal and (index := self.shelf.open(_file(generation), shape, seal)):
-            held = Opened(generation, index, seal)
+        entry = self.cache.entry(index_file(generation))
+        if held and entry and held.entry.file == entry.file:
+            held.entry = entry
+        elif entry and (index := self.cache.open(index_file(generation), shape, entry)):
+            held = Opened(generation, index, entry)
         return held
 
     def _import_under_way(self) -> bool:
         """Its every batch is a commit, so a service would do nothing but check. It checks when that has ended."""
-        from ontokin.store.writer import another_writes
-
-        if self.serving and self._writer_seen_at != self._looked_at and another_writes(self.database.connect()):
+        if self.serving and self._writer_seen_at != self._looked_at and self.changes.sees_a_writer():
             self._writer_seen_at = self._looked_at
         return self._writer_seen_at == self._looked_at
 
@@ -225,43 +230,50 @@ class Catalog:
         read: Callable[["Connection", Generation, Arrays | None], tuple[str, Found]],
     ) -> tuple[str, str, Found]:
         """Reads are only read-committed: trust one if nothing was committed meanwhile, or if two agree."""
-        known = held.seal.digest if held else ""
+        known = held.entry.digest if held else ""
         with self.progress.step(f"Checking {generation.name} for changes"), collector_paused():
             for _ in range(_READ_ATTEMPTS):
-                stamp = self.database.settled_stamp()
+                version = self.changes.settled_version()
                 with self.reading(generation) as connection:
                     digest, found = read(connection, generation, held.index if held else None)
-                if digest == known or self.database.stamp() == stamp:
-                    return stamp, digest, found
+                if digest == known or self.changes.version() == version:
+                    return version, digest, found
                 known = digest
         raise _never_still(generation.name)
 
-    def _shelve(self, generation: Generation, arrays: Arrays, stamp: str, digest: str) -> Opened[Arrays]:
-        return Opened(generation, arrays, self.shelf.put(_file(generation), arrays, stamp, digest))
+    def _put_in_cache(self, generation: Generation, arrays: Arrays, version: str, digest: str) -> Opened[Arrays]:
+        return Opened(generation, arrays, self.cache.put(index_file(generation), arrays, version, digest))
 
-    def _compile(self, generation: Generation, snapshot: "Snapshot", stamp: str, digest: str) -> OpenSource:
+    def _compile(self, generation: Generation, snapshot: "Snapshot", version: str, digest: str) -> OpenSource:
         """Also stores the numbers that an edit has changed."""
         from ontokin.store import snapshots
-        from ontokin.store.writer import Writer
 
         with collector_paused():
-            outline = Outline.build(snapshot.concepts(), snapshot.edges())
+            try:
+                outline = outline_of(snapshot)
+            except BrokenSourceError as fault:
+                self._broken[generation.token] = version, fault
+                raise
             index = Index.build(outline)
             moved = snapshot.place(zip(index.ids.tolist(), outline.placements(), strict=True))
         if not moved:
-            return self._shelve(generation, index, stamp, digest)
-        writer = Writer(self.database.connect(), self.progress)
-        with self._accounting_for(writer):
-            undisturbed = self.database.stamp() == stamp
-            snapshots.renumber(writer, moved)
-            seal = self.vouch(generation, index, snapshot.digest)
+            return self._put_in_cache(generation, index, version, digest)
+        session = self._new_session()
+        with session.keeping_indexes_fresh():
+            undisturbed = self.changes.version() == version
+            snapshots.renumber(session.writer, moved)
+            entry = session.mark_fresh(generation, index, snapshot.digest)
             if not undisturbed:
-                self.doubt(generation)
-        return Opened(generation, index, seal)
+                session.invalidate(generation)
+        self._take(listing.read(self.database, self.changes, self.cache, self._listing))
+        return Opened(generation, index, entry)
 
 
-def _file(generation: Generation) -> str:
-    return f"{generation.token}.index"
+def outline_of(snapshot: "Snapshot") -> Outline:
+    try:
+        return Outline.build(snapshot.concepts(), snapshot.edges())
+    except LimitError as error:
+        raise BrokenSourceError(f"{snapshot.source!r} can't be numbered. {error.cause}", error.remedy) from error
 
 
 def _never_still(name: str) -> StoreError:

@@ -51,7 +51,7 @@ class Tagger:
         if self._is_wordnet and self._source.generation.english and language != ENGLISH:
             return  # German "war" and "die" aren't English words
         lemma = lemmatizer(language)
-        trie = self._source.remember(("trie", language), lambda: Trie(self._catalog.shelf, self._source, language))
+        trie = self._source.remember(("trie", language), lambda: Trie(self._catalog.cache, self._source, language))
         pieces = _splitter(pattern_for(text)).split(text)  # gap, word, gap, ...
         words = list(map(str.lower if text.isascii() else folded, pieces[1::2]))
         lemmas, openers, ends, free = list(map(lemma, words)), trie.openers, list(accumulate(map(len, pieces))), 0

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ontokin.catalog.cache import IndexCache
 from ontokin.catalog.opened import OpenSource
-from ontokin.catalog.shelf import Shelf
 from ontokin.language.words import STOP_WORDS, lemmatizer, lower_words
 from ontokin.taxonomy.index import Index
 from ontokin.taxonomy.names import Tier
@@ -54,10 +54,10 @@ class _Openings:
 class Trie:
     """Grows only the branches that texts call for, since all of them take seconds."""
 
-    def __init__(self, shelf: Shelf, source: OpenSource, language: str) -> None:
+    def __init__(self, index_cache: IndexCache, source: OpenSource, language: str) -> None:
         self._index, self._lemma = source.index, lemmatizer(language)
         name, build = f"{source.generation.token}.{language}.openings", partial(_Openings.build, source.index, language)
-        self._openings = shelf.derived(name, _Openings, source.seal.file, build)
+        self._openings = index_cache.derived(name, _Openings, source.entry.file, build)
         self._waiting = dict(zip(self._openings.words.tolist(), count()))
         self._growing = threading.Lock()
         self._rows: dict[int, list[int]] = {}  # by node: rows of the names, inverted for lemmas

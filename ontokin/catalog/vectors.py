@@ -34,14 +34,14 @@ class VectorFile:
 
 
 def save(catalog: Catalog, generation: Generation, vectors: VectorFile) -> None:
-    catalog.shelf.put(_file(generation), vectors)
+    catalog.cache.put(_file(generation), vectors)
 
 
 def stored(catalog: Catalog, generation: Generation, from_store: bool) -> VectorFile | None:
     """From the cache, or else from Neo4j if that is allowed."""
     if not generation.model:
         return None
-    cached = catalog.shelf.open(_file(generation), VectorFile, catalog.shelf.seal_of(_file(generation)))
+    cached = catalog.cache.open(_file(generation), VectorFile, catalog.cache.entry(_file(generation)))
     if cached and cached.model == generation.model:
         return cached
     if not from_store:

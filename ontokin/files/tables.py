@@ -99,6 +99,7 @@ def _read_under(header: Header, file: Input, text: str, used: Collection[str], k
     width, lines = len(header.names), []
     cells: list[str] = []
     titles: list[str] | None = [] if keep_first else None
+    short_lines = []
     for line, row in _rows(file, text, header):
         if titles is None:
             titles = row
@@ -107,9 +108,15 @@ def _read_under(header: Header, file: Input, text: str, used: Collection[str], k
                 if "".join(row[width:]).strip():
                     remedy = f"Put quotes around a cell that holds {header.separator!r}."
                     raise file.fault(f"the row has {len(row)} cells, and the header {width}", remedy, line)
+                if len(row) < width:
+                    short_lines.append(line)
                 row = (row + [""] * width)[:width]
             cells += row
             lines.append(line)
+    # People who leave out empty cells do so in other rows too, and programs end every line.
+    if short_lines and short_lines == lines[-1:] and not text.endswith(("\n", "\r")):
+        problem = f"the last row, {text.splitlines()[-1][:60]!r}, lacks some of its {width} cells"
+        raise file.fault(problem, "The file was cut short: get it again. If it is whole, end that line.", lines[-1])
     if not text.isascii() or "\0" in text:
         cells = [unicodedata.normalize("NFC", cell).replace("\0", "") for cell in cells]
     columns = {name: list(map(str.strip, cells[place::width])) for place, name in enumerate(header.names) if name}

@@ -1,23 +1,27 @@
 """Storing a vector for each concept of a source, and keeping them through a re-import."""
 
 import io
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from ontokin.catalog import vectors as cached
+from ontokin.catalog.opened import OpenSource
 from ontokin.catalog.semspace import points_of
 from ontokin.catalog.sources import Catalog
 from ontokin.catalog.vectors import ConceptVectors, VectorFile
 from ontokin.files import tables
 from ontokin.files.atomic import save
-from ontokin.ingest.loading import Staged
+from ontokin.ingest import origins
 from ontokin.language.models import Encoders
 from ontokin.schema.graph import Holding
+from ontokin.schema.records import Generation
 from ontokin.schema.results import EmbedReport, SpaceReport
 from ontokin.store import concepts, generations, vectors
+from ontokin.store.pending import Change
 
 
 def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) -> EmbedReport:
@@ -26,7 +30,8 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
     index, made = source.index, ConceptVectors(catalog, source, encoders, model)
     made.adopt(cached.stored(catalog, source.generation, from_store=made.model == source.generation.model))
     matrix = made.matrix_with(np.arange(len(index)))
-    with catalog.writing() as (writer, live):
+    with catalog.writing() as session:
+        writer, live = session.writer, session.live
         generation = source.still_in(live)
         stored = vectors.read_hashes(writer.connection, generation)
         fresh = generation.model == made.model
@@ -50,19 +55,35 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
     return EmbedReport(name, made.model, len(index), made.encoded, vectors.index_name(generation))
 
 
-def carry_over(catalog: Catalog, encoders: Encoders, staged: Staged) -> None:
-    """An embedded source stays embedded: unchanged concepts keep their vectors, and the rest are encoded."""
-    if staged.old and staged.old.model:
-        made, index = ConceptVectors(catalog, staged.new, encoders, staged.old.model), staged.new.index
-        made.adopt(cached.stored(catalog, staged.old, from_store=True))
-        file = VectorFile(made.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
-        with catalog.progress.step("Storing vectors", len(index)) as advance:
-            vectors.write(staged.writer, staged.new.generation, _rows(file, zip(staged.element_ids, count())), advance)
-        cached.save(catalog, staged.new.generation, file)
-        vectors.record_model(staged.writer, staged.new.generation, file.model, file.matrix.shape[1])
+def update(
+    catalog: Catalog,
+    encoders: Encoders,
+    change: Change,
+    old: Generation,
+    source: OpenSource,
+    elements: Sequence[str],
+    reworded: Mapping[str, int | None],
+) -> None:
+    """Keeps an embedded source embedded through an import. Only texts that have no vector yet are encoded.
+
+    `reworded` gives, by id, the hash beside the vector of each concept whose text may have changed.
+    """
+    index = source.index
+    # The store doesn't have the new generation yet, so nothing may be fetched under its name.
+    unstored = replace(source, generation=replace(source.generation, model=None))
+    made = ConceptVectors(catalog, unstored, encoders, old.model)
+    made.adopt(cached.stored(catalog, old, from_store=True))
+    file = VectorFile(made.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
+    cached.save(catalog, source.generation, file)
+    for concept_id, stored_hash in reworded.items():
+        place = index.positions.get(concept_id)
+        if place is not None and stored_hash != file.hashes[place]:
+            change.set_vector(elements[place], concept_id, int(file.hashes[place]), file.matrix[place])
 
 
 def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceReport:
+    if export:
+        origins.check_not_imported(catalog, export, "Choose another name.")
     source = catalog.source(name)
     ids, points = source.index.ids.tolist(), points_of(catalog, source)
     if export:
@@ -70,8 +91,8 @@ def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceRep
         header = ["id", *(f"x{axis}" for axis in range(points.shape[1]))]
         tables.write(chain([header], rows), text := io.StringIO(), "," if export.suffix.lower() == ".csv" else "\t")
         save(export, text.getvalue().encode())
-    with catalog.writing() as (writer, live), catalog.progress.step("Storing the space", len(ids)) as advance:
-        generation = source.still_in(live)
+    with catalog.writing() as session, catalog.progress.step("Storing the space", len(ids)) as advance:
+        writer, generation = session.writer, source.still_in(session.live)
         elements = concepts.element_ids(writer.connection, generation, ids)
         placed = ((elements[one], point.tolist()) for one, point in zip(ids, points, strict=True) if one in elements)
         vectors.write_points(writer, generation, placed, advance)

@@ -14,7 +14,7 @@ from ontokin.errors import BadInputError
 from ontokin.files import tables
 from ontokin.files.atomic import save
 from ontokin.files.inputs import Input
-from ontokin.ingest import patches
+from ontokin.ingest import origins, patches
 from ontokin.ingest.formats import table, triples
 from ontokin.ingest.rdf import vocabulary as terms
 from ontokin.ingest.rdf.meaning import interpret
@@ -37,8 +37,10 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
 @collector_paused()
-def export(catalog: Catalog, name: str, path: Path) -> None:
+def export(catalog: Catalog, name: str, path: Path, force: bool) -> None:
     _suffix_of(path)
+    if not force:
+        origins.check_not_imported(catalog, path, "Choose another name, or add --force to overwrite it.")
     generation = catalog.generation(name)
     with catalog.progress.step(f"Exporting {name}"):
         with catalog.reading(generation) as connection:

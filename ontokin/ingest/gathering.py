@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import orjson
 from ontokin.errors import BadInputError
 from ontokin.files import dates
 from ontokin.files.inputs import Input
-from ontokin.ingest.formats.documents import Raw, named_fields, reader_for
+from ontokin.ingest.formats.documents import Raw, holds_records, named_fields, reader_for
 from ontokin.ingest.loading import MAX_ID_LENGTH
 from ontokin.language.encoder import MAX_TEXT_CHARACTERS
 from ontokin.schema.records import DOCUMENT_PROPERTIES, Document, Omissions
@@ -20,18 +21,17 @@ _FAULTS_SHOWN = 10
 
 def gather(inputs: Iterable[Any], skip_bad: bool, skipped: Omissions) -> list[Document]:
     faults: list[BadInputError] = []
-    documents: dict[str, tuple[Document, str]] = {}
+    documents: dict[tuple[str, str | None], tuple[Document, str]] = {}
     for raws in _groups(inputs, faults, skipped):
         day_first = dates.day_comes_first(str(raw.fields.get("date") or "").strip() for raw in raws)
         for raw in raws:
             try:
                 document = _document(raw, day_first)
-                if document.id in documents:
-                    problem = (
-                        f"{raw.place}: the id {document.id!r} is a duplicate of that at {documents[document.id][1]}."
-                    )
+                key = document.id, document.file  # files in different folders get different ids later
+                if key in documents:
+                    problem = f"{raw.place}: the id {document.id!r} is a duplicate of that at {documents[key][1]}."
                     raise BadInputError(problem, "Give each document its own id.")
-                documents[document.id] = document, raw.place
+                documents[key] = document, raw.place
             except BadInputError as error:
                 faults.append(error)
     if faults and not (skip_bad and documents):
@@ -62,7 +62,8 @@ def _groups(inputs: Iterable[Any], faults: list[BadInputError], skipped: Omissio
                         "its ending names no format that ontokin reads",
                         "Save it as .txt, .md, .html, .pdf, .jsonl or .csv.",
                     )
-                yield list(read(file, name))
+                own_file = None if holds_records(path.name) else str(_located(path, name))
+                yield [replace(raw, file=own_file) for raw in read(file, name)]
             except BadInputError as error:
                 faults.append(error)
     yield records
@@ -79,6 +80,11 @@ def _files(path: Path, skipped: Omissions) -> Iterator[tuple[Path, str]]:
                 yield file, file.relative_to(path).as_posix()
             else:
                 skipped.add("files of other formats, and links", str(file))
+
+
+def _located(path: Path, name: str) -> Path:
+    """The same however the folder was spelled, and still ending in the id."""
+    return path.absolute().parents[name.count("/")].resolve() / name
 
 
 def _document(raw: Raw, day_first: bool | None) -> Document:
@@ -106,6 +112,7 @@ def _document(raw: Raw, day_first: bool | None) -> Document:
         _clean(text),
         day,
         {key: value for key, value in extras.items() if key and value not in (None, "")},
+        raw.file,
     )
 
 

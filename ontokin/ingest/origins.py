@@ -6,11 +6,13 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ontokin.errors import BadInputError
+from ontokin.catalog.sources import Catalog
+from ontokin.errors import BadInputError, WouldLoseDataError
 from ontokin.files.inputs import Input
 from ontokin.files.paths import BUNDLED
 from ontokin.ingest.formats import wordnet
 from ontokin.progress import Progress
+from ontokin.schema.graph import Holding
 
 _BUNDLED_NAMES = {"political-events": "political-events.yaml"}
 # A variable points each at a mirror.
@@ -66,6 +68,17 @@ def shown(origin: str) -> str:
     if is_url(origin):
         return re.sub(r"//[^/]*@", "//", re.split("[?#]", origin)[0])
     return str(Path(origin).expanduser().resolve()) if os.path.exists(Path(origin).expanduser()) else origin
+
+
+def check_not_imported(catalog: Catalog, path: Path, remedy: str) -> None:
+    """Before writing to `path`. An export lacks what the import left out, so it can't stand in for the original."""
+    target = path.expanduser()
+    if not target.exists():
+        return
+    for holding in (Holding.SOURCE, Holding.PROFILES):
+        for generation in catalog.generations(holding).values():
+            if any(os.path.isabs(one) and os.path.exists(one) and target.samefile(one) for one in generation.origin):
+                raise WouldLoseDataError(f"The {holding} {generation.name!r} was imported from {path}.", remedy)
 
 
 def default_name(origin: str) -> str:

@@ -1,9 +1,11 @@
 """What an exported file must add to its standard content, so that importing it gives the same graph.
 
-A patch holds only differences, so an edit to the standard content still counts.
+A patch holds only differences, each with a digest of the value that it stands in for. So an edit to the standard
+content wins.
 """
 
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -24,7 +26,8 @@ def between(read_back: Ontology, wanted: Ontology, read_ids: Mapping[str, str]) 
     for node in (*wanted.concepts, *wanted.resources):
         have, want = _listed(nodes[read_ids[node.id]].properties()), _listed(node.properties())
         if have != want:
-            found[node.id]["set"] = {key: want.get(key) for key in have | want if have.get(key) != want.get(key)}
+            changes = {key: want.get(key) for key in have | want if have.get(key) != want.get(key)}
+            found[node.id].update(set=changes, was={key: _digest(have[key]) for key in changes if key in have})
     edges = defaultdict(list)
     for edge in read_back.edges:
         edges[edge.start, edge.end].append(edge)
@@ -63,7 +66,8 @@ def apply(ontology: Ontology) -> Ontology:
             properties = old.properties()
             text = properties.pop(KEY)
             patch = json.loads(text if isinstance(text, str) else text[0])
-            properties = {key: value for key, value in (properties | patch.get("set", {})).items() if value is not None}
+            properties |= _unedited(patch, properties)
+            properties = {key: value for key, value in properties.items() if value is not None}
             new = nodes[place] = Concept.from_properties(properties)
             renamed[old.id] = new.id
             for identity, name, end, kind, details in patch.get("edges", ()):
@@ -97,6 +101,19 @@ def apply(ontology: Ontology) -> Ontology:
             else:
                 ontology.skipped.add("relations to removed concepts", f"{edge.start} {edge.type} {edge.end}")
     return ontology
+
+
+def _unedited(patch: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
+    """The patch's values for those properties that are still as they were exported."""
+    values: dict[str, Any] = patch.get("set", {})
+    if "was" not in patch:  # written by hand, or by a release that recorded no digests
+        return values
+    now = {key: _digest(properties[key]) for key in values if key in properties}
+    return {key: value for key, value in values.items() if now.get(key) == patch["was"].get(key)}
+
+
+def _digest(value: Any) -> int:
+    return zlib.crc32(json.dumps(value).encode())
 
 
 def _listed(properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """`KnowledgeBase`, and `connect`, which makes one."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from ontokin.files.paths import PathLike
@@ -22,7 +21,7 @@ CYPHER_SECONDS = 120.0
 
 
 class KnowledgeBase(SourceMethods, ConceptMethods, ProfileMethods, TextMethods):
-    """Safe to share between threads. `source` may be left out while only one source knows the terms."""
+    """Safe in threads and after a fork. `source` may be left out while only one source knows the terms."""
 
     def __enter__(self) -> Self:
         return self
@@ -34,11 +33,11 @@ class KnowledgeBase(SourceMethods, ConceptMethods, ProfileMethods, TextMethods):
         """The private server stays up for the next client, and stops by itself when idle."""
         self.database.close()
 
-    @cached_property
+    @property
     def docs(self) -> "Documents":
         from ontokin.knowledge.documents import Documents
 
-        return Documents(self.catalog, self.encoders)
+        return Documents(self)
 
     def evaluate(
         self,

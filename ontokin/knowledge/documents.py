@@ -6,7 +6,7 @@ from typing import Any
 from ontokin.catalog.collections import Collection, open_collection
 from ontokin.catalog.opened import Opened
 from ontokin.catalog.sources import Catalog
-from ontokin.knowledge.core import asked_again
+from ontokin.knowledge.core import Core, asked_again
 from ontokin.language.models import Encoders, canonical
 from ontokin.queries.documents import hierarchy, retrieval, stories
 from ontokin.queries.pairs import flattened
@@ -17,9 +17,17 @@ from ontokin.schema.graph import BUILDS_ON, RELATED_TO, Holding
 class Documents:
     """`collection` may be left out while there is only one."""
 
-    def __init__(self, catalog: Catalog, encoders: Encoders) -> None:
-        self._catalog = catalog
-        self._encoders = encoders
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    # A fork gives the knowledge base new ones, so these are looked up at each use.
+    @property
+    def _catalog(self) -> Catalog:
+        return self._core.catalog
+
+    @property
+    def _encoders(self) -> Encoders:
+        return self._core.encoders
 
     def add(
         self,
@@ -29,19 +37,22 @@ class Documents:
         layers: str | None = None,
         pooling: str | None = None,
         skip_bad: bool = False,
+        replace: bool = False,
     ) -> results.CollectionReport:
-        """Takes files, folders, and mappings with `id` and `text`. A known id is updated."""
+        """Takes files, folders, and mappings with `id` and `text`. A known id is updated.
+
+        A file whose id is another file's gets its folder's name in front, unless `replace` is set.
+        """
         from ontokin.ingest import collections
 
-        return collections.add(
-            self._catalog, self._encoders, flattened(inputs), collection, canonical(model, layers, pooling), skip_bad
-        )
+        chosen = canonical(model, layers, pooling)
+        return collections.add(self._catalog, self._encoders, flattened(inputs), collection, chosen, skip_bad, replace)
 
-    def remove(self, *ids: str, collection: str | None = None) -> int:
-        """With no ids, the whole collection. Returns how many documents went."""
+    def remove(self, *ids: str, collection: str | None = None, all: bool = False) -> int:
+        """Deletes the documents with exactly these ids or, with `all`, the collection. Returns how many went."""
         from ontokin.ingest import collections
 
-        return collections.remove(self._catalog, self._encoders, ids, collection)
+        return collections.remove(self._catalog, self._encoders, flattened(ids), collection, all)
 
     def tag(self, collection: str | None = None, source: str | None = None) -> int:
         """Links the documents to a source's concepts, and keeps them linked from then on. Returns how many links."""
@@ -98,7 +109,7 @@ class Documents:
         """In reading order; with `to`, only the way to that document."""
         opened, options = self._open(collection), hierarchy.Options(method, reference, partial, need_combinations)
         goal = None if to is None else opened.index.ids[opened.index.position(to)]
-        key = options, reference and self._open(reference).seal.file
+        key = options, reference and self._open(reference).entry.file
         readings = opened.remember(key, lambda: hierarchy.build(self._catalog, self._encoders, opened, options))
         if store:
             links = [

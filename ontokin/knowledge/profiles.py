@@ -17,20 +17,33 @@ from ontokin.schema.graph import Holding
 
 class ProfileMethods(Core):
     def add_profiles(
-        self, path: PathLike, name: str, source: str | None = None, prefix: str | None = None
+        self,
+        path: PathLike,
+        name: str,
+        source: str | None = None,
+        prefix: str | None = None,
+        prefer: str | None = None,
+        discard_edits: bool = False,
+        force: bool = False,
     ) -> results.ProfileReport:
-        """From HPOA, GAF or a table of two columns. `prefix` keeps only the profiles whose id starts with it."""
-        from ontokin.ingest.profiles import add
+        """From HPOA, GAF or a table of two columns. `prefix` keeps only the profiles whose id starts with it.
 
-        return add(self.catalog, path, name, source, prefix)
+        A set of that name is updated as a source is by `import_ontology`. `force` lets profiles of another source
+        replace a set that users have added to.
+        """
+        from ontokin.ingest.profiles import add
+        from ontokin.ingest.updates.plan import Policy
+
+        return add(self.catalog, path, name, source, prefix, Policy(prefer, discard_edits, force))
 
     def profiles(self) -> list[results.ProfileSet]:
         return sets.listing(self.catalog)
 
-    def remove_profiles(self, name: str) -> int:
-        from ontokin.ingest import loading
+    def remove_profiles(self, name: str, force: bool = False) -> int:
+        """As `remove`, for a profile set."""
+        from ontokin.ingest import removal
 
-        return loading.remove(self.catalog, name, Holding.PROFILES)
+        return removal.remove(self.catalog, name, Holding.PROFILES, force)
 
     def rank(
         self,

@@ -20,28 +20,66 @@ class SourceMethods(Core):
         reason: bool = False,
         lang: str | None = None,
         fetch_imports: bool = False,
+        prefer: str | None = None,
+        discard_edits: bool = False,
+        force: bool = False,
     ) -> results.ImportReport:
-        """Reads paths, URLs, short names or `rdflib.Graph`s as one source, which replaces any of that name."""
-        from ontokin.ingest import importing, reading
+        """Reads paths, URLs, short names or `rdflib.Graph`s as one source, or as a new release of the one so named.
 
-        options = reading.Options(lang, reason, fetch_imports)
-        return importing.run(self.catalog, self.encoders, flattened(inputs), name, options)
+        Raises WouldLoseDataError if the file changes what the user also changed, unless `prefer` is "file" or "mine";
+        and if it looks cut short or unrelated, unless `force` is set. `discard_edits` undoes edits of imported values.
+        """
+        from ontokin.ingest import importing, reading
+        from ontokin.ingest.updates.plan import Policy
+
+        options, policy = reading.Options(lang, reason, fetch_imports), Policy(prefer, discard_edits, force)
+        return importing.run(self.catalog, self.encoders, flattened(inputs), name, options, policy)
+
+    @asked_again
+    def preview_import(
+        self,
+        *inputs: Any,
+        name: str | None = None,
+        reason: bool = False,
+        lang: str | None = None,
+        fetch_imports: bool = False,
+        prefer: str | None = None,
+        discard_edits: bool = False,
+        force: bool = False,
+    ) -> results.ImportPreview:
+        """Says what `import_ontology` would do with these arguments, or why it would stop. It writes nothing."""
+        from ontokin.ingest import importing, reading
+        from ontokin.ingest.updates.plan import Policy
+
+        options, policy = reading.Options(lang, reason, fetch_imports), Policy(prefer, discard_edits, force)
+        return importing.preview(self.catalog, flattened(inputs), name, options, policy)
+
+    @asked_again
+    def diff(self, old: Any, new: Any, lang: str | None = None) -> results.Changes:
+        """Compares two releases. Each is a source's name, or anything that `import_ontology` reads."""
+        from ontokin.ingest import reading
+        from ontokin.ingest.updates import comparing
+
+        return comparing.diff(self.catalog, old, new, reading.Options(lang))
 
     def sources(self) -> list[results.Source]:
         return browse.sources(self.catalog)
 
-    def remove(self, name: str) -> int:
-        """Returns how many relationships from other nodes went with the source."""
-        from ontokin.ingest import loading
+    def remove(self, name: str, force: bool = False) -> int:
+        """Deletes a source, and returns how many of the user's links went with it.
 
-        return loading.remove(self.catalog, name, Holding.SOURCE)
+        Without `force`, raises WouldLoseDataError if it has profile sets, or users' links, labels or properties.
+        """
+        from ontokin.ingest import removal
+
+        return removal.remove(self.catalog, name, Holding.SOURCE, force)
 
     @asked_again
-    def export(self, name: str, path: PathLike) -> None:
-        """The file's ending chooses the format."""
+    def export(self, name: str, path: PathLike, force: bool = False) -> None:
+        """The file's ending chooses the format. Only with `force` may it be a file that something was imported from."""
         from ontokin.ingest import exporting
 
-        exporting.export(self.catalog, name, Path(path))
+        exporting.export(self.catalog, name, Path(path), force)
 
     def embed(self, name: str, model: str | None = None) -> results.EmbedReport:
         from ontokin.ingest import embedding
@@ -55,13 +93,13 @@ class SourceMethods(Core):
         return embedding.store_semspace(self.catalog, name, Path(export) if export else None)
 
     def backup(self, path: PathLike) -> results.BackupReport:
-        """Everything that ontokin stores. From the private server, also the nodes and links that users added."""
-        from ontokin.ingest import backups
+        """All that ontokin stores. From the private server, also users' nodes, links, constraints and indexes."""
+        from ontokin.backups import saving
 
-        return backups.write(self.catalog, Path(path))
+        return saving.backup(self.catalog, Path(path))
 
-    def restore(self, path: PathLike, replace: bool = False) -> results.BackupReport:
-        """Into this server, whichever the backup came from. `replace` lets it replace what has the same name."""
-        from ontokin.ingest import backups
+    def restore(self, path: PathLike, replace: bool = False) -> results.RestoreReport:
+        """Into this server, whichever the backup came from. `replace` lets it undo what has changed since."""
+        from ontokin.backups import restoring
 
-        return backups.restore(self.catalog, Path(path), replace)
+        return restoring.restore(self.catalog, Path(path), replace)

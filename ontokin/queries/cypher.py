@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ontokin.catalog.sources import Catalog
-from ontokin.errors import BadInputError, LimitError, StoreError
+from ontokin.errors import BadInputError, StoreError
 from ontokin.schema.results import Rows
 from ontokin.store import user_cypher
 
@@ -16,10 +16,15 @@ def run(catalog: Catalog, query: str, parameters: Mapping[str, Any], write: bool
         raise BadInputError("The query is empty.", "Give one such as: MATCH (c:Concept) RETURN c.label LIMIT 5")
     if limit < 1 or not seconds > 0:
         raise BadInputError("The row limit and the time limit must be above 0.", "Raise them.")
-    names = catalog.generations()
+    try:
+        names = list(catalog.generations())
+    except StoreError:
+        if not write:
+            raise
+        names = []  # a constraint may be keeping a change from its end, and this query may be the cure
     # A run of writes shouldn't pay for renumbering after each.
     if not write or re.search(r"\b(number|cover|depth)\b", query):
         for name in names:
-            with suppress(StoreError, LimitError):  # Cypher is how a user finds and mends a broken edit
+            with suppress(StoreError):  # Cypher is how a user finds and mends a broken edit
                 catalog.source(name)
     return user_cypher.run(catalog.database.connect(), query, parameters, write, limit, seconds)

@@ -37,7 +37,7 @@ def provider(
         return GRAPH, lambda: information.from_counts(hierarchy, (np.diff(placed) > 0).astype(float))
     profiles = open_profiles(catalog, ic)
     members = members_in(profiles, source)
-    return (profiles.generation.token, profiles.seal.file), lambda: information.from_sets(hierarchy, members)
+    return (profiles.generation.token, profiles.entry.file), lambda: information.from_sets(hierarchy, members)
 
 
 def _from_file(source: OpenSource, hierarchy: Hierarchy, path: PathLike) -> Floats:

@@ -90,7 +90,7 @@ def _bests(scope: Scope, measure: Measure, members: Ragged, query: Ints) -> tupl
 def _resnik_bests(scope: Scope, profiles: Opened[Profiles], members: Ragged, query: Ints) -> tuple[Floats, Floats]:
     """As `_bests`. Resnik's score depends on the ancestor alone, so ancestors can overwrite in rising order."""
     hierarchy, ic = scope.hierarchy, scope.taxonomy.ic
-    key = "holders", profiles.generation.token, profiles.seal.file, scope.joined
+    key = "holders", profiles.generation.token, profiles.entry.file, scope.joined
     holders = scope.source.remember(key, lambda: information.holders(hierarchy, members))
 
     def paint(canvas: Floats, ancestors: Ints, places: Ragged) -> Floats:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 IS_A = "IS_A"
 EQUIVALENT_TO = "EQUIVALENT_TO"
@@ -51,8 +51,13 @@ class Holding(StrEnum):
     COLLECTION = "collection"
     BATCH = "batch"  # documents on their way into a collection
     VECTORS = "vectors"  # on their way to a source's concepts
+    CHANGE = "change"  # steps and new nodes on their way into live generations
 
 
+IMPORTED = "imported"  # true on the links that ontokin writes
+RESOURCE = "OntokinResource"
+BASELINE = "OntokinBaseline"  # a page of the record of what the last import wrote
+STAGED = "OntokinStaged"  # a user's node that a restore has written, and that no query sees yet
 # The label that queries use, and the one that a node has from its staging on.
 LABELS: dict[str, tuple[str, str]] = {
     Holding.SOURCE: ("Concept", "OntokinTerm"),
@@ -60,6 +65,7 @@ LABELS: dict[str, tuple[str, str]] = {
     Holding.COLLECTION: ("Document", "OntokinDocument"),
     Holding.BATCH: ("Document", "OntokinDocument"),
     Holding.VECTORS: ("OntokinVector", "OntokinVector"),
+    Holding.CHANGE: ("OntokinStep", "OntokinStep"),
 }
 
 

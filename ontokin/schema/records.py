@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
 from itertools import count
 from types import MappingProxyType
@@ -21,7 +21,7 @@ NO_DETAILS: Mapping[str, Any] = MappingProxyType({})
 # Worked out by ontokin, so never read from a file or written to one.
 DERIVED_PROPERTIES = frozenset({"source", "number", "depth", "cover", "embedding", "embedding_of", "semspace"})
 DOCUMENT_PROPERTIES = frozenset(
-    {"collection", "id", "title", "text", "date", "embedding", "embedding_of", "ontokin_removed"}
+    {"collection", "id", "title", "text", "date", "embedding", "embedding_of", "ontokin_file", "ontokin_removed"}
 )
 _OPTIONAL_TEXTS = ("iri", "definition", "pos")
 _OPTIONAL_LISTS = ("translations", "alt_ids", "replaced_by", "senses", "inflections")
@@ -74,12 +74,18 @@ class Concept:
         return concept
 
 
+CONCEPT_FIELDS = tuple(name for name in Concept.__dataclass_fields__ if name != "details")
+
+
 class Edge(NamedTuple):
     start: str
     type: str
     end: str
     kind: str = ""
     details: Mapping[str, Any] = NO_DETAILS
+
+    def properties(self) -> Properties:
+        return {**self.details, "kind": str(self.kind)} if self.kind else dict(self.details)
 
     def identity(self) -> tuple[str, ...]:
         """Two edges with the same identity state one fact."""
@@ -127,6 +133,7 @@ class Document:
     text: str
     date: datetime.date | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
+    file: str | None = None  # its path, if it is a file of its own
 
     @property
     def content(self) -> str:
@@ -180,6 +187,10 @@ class Generation:
         return self.holding, self.name
 
     @property
+    def is_switching(self) -> bool:
+        return self.state in (State.ARRIVING, State.LEAVING)
+
+    @property
     def visible(self) -> str:
         return LABELS[self.holding][0]
 
@@ -191,6 +202,10 @@ class Generation:
     def label(self) -> str:
         """On each of its nodes. Slots are reused, so that Neo4j's cached plans are too."""
         return f"OntokinSet{self.slot:d}"
+
+    def successor(self, **facts: Any) -> "Generation":
+        """The record that a change in place leaves. Its new token tells readers and caches of the change."""
+        return replace(self, token=_new_token(), **facts)
 
     def properties(self) -> Properties:
         found = asdict(self)
@@ -210,15 +225,31 @@ class Generation:
 class Live(dict[tuple[str, str], Generation]):
     """The live generations, by what they hold and their name."""
 
+    def __init__(self) -> None:
+        self._taken_slots: set[int] = set()
+
     @classmethod
     def of(cls, generations: Iterable[Generation]) -> "Live":
-        return cls((one.key, one) for one in generations if one.state == State.LIVE)
+        live = cls()
+        for generation in generations:
+            live._taken_slots.add(generation.slot)
+            if generation.state == State.LIVE:
+                live[generation.key] = generation
+        return live
 
     def holding(self, holding: Holding) -> dict[str, Generation]:
         return {name: generation for (held, name), generation in self.items() if held == holding}
 
     def begin(self, holding: Holding, name: str, **facts: Any) -> Generation:
         """A generation to stage, in a free slot."""
-        slot = next(slot for slot in count(1) if all(slot != one.slot for one in self.values()))
-        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        return Generation(name, os.urandom(8).hex(), slot, imported_at=now, holding=holding, **facts)
+        slot = next(slot for slot in count(1) if slot not in self._taken_slots)
+        self._taken_slots.add(slot)
+        return Generation(name, _new_token(), slot, imported_at=now(), holding=holding, **facts)
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def _new_token() -> str:
+    return os.urandom(8).hex()

@@ -121,18 +121,48 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Changes:
-    """Ids, against the source that an import replaced. A moved concept has other parents."""
+class ConceptChange:
+    """One change to one concept. `before` and `after` are its labels, definitions or parents, as `change` says."""
 
-    added: list[str]
-    removed: list[str]
-    moved: list[str]
-    links_kept: int  # relationships that users had attached
-    links_dropped: int
+    change: str
+    id: str
+    label: str
+    before: str | None = None
+    after: str | None = None
 
 
 @dataclass(frozen=True)
-class ImportReport:
+class Clash:
+    """A value, a link or a node that both the user and the new file have changed."""
+
+    id: str
+    what: str
+    stored: str
+    file: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The ids of the concepts that differ between two releases, by the kind of change."""
+
+    added: list[str]
+    removed: list[str]
+    merged: list[str]
+    obsoleted: list[str]
+    renamed: list[str]
+    redefined: list[str]
+    moved: list[str]  # they have other parents
+    revised: list[str]  # only in synonyms, annotations or other relations
+    details: list[ConceptChange]
+    kept: list[str]  # gone from the file, but stored as obsolete, since something of the user's is attached
+    links_moved: int  # from merged concepts to their survivors
+    clashes: list[Clash]
+
+
+@dataclass(frozen=True)
+class ImportSummary:
+    """What the files hold."""
+
     source: str
     concepts: int
     relations: int
@@ -141,7 +171,16 @@ class ImportReport:
     skipped: dict[str, int]
     examples: dict[str, str]
     cycles: list[list[str]]
-    changes: Changes | None = None
+
+
+@dataclass(frozen=True)
+class ImportReport(ImportSummary):
+    changes: Changes | None = None  # None for a new source
+
+
+@dataclass(frozen=True)
+class ImportPreview(Changes, ImportSummary):
+    refusal: str | None  # why the import would stop
 
 
 @dataclass(frozen=True)
@@ -173,6 +212,7 @@ class ProfileSet:
 class ProfileReport(ProfileSet):
     skipped: dict[str, int]
     examples: dict[str, str]
+    kept: list[str]  # gone from the file, but stored as obsolete, since something of the user's is attached
 
 
 @dataclass(frozen=True)
@@ -332,8 +372,18 @@ class ForestShape:
 class BackupReport:
     file: str
     holds: list[str]
+    leaves_out: list[str]
     nodes: int
     relationships: int
+
+
+@dataclass(frozen=True)
+class RestoreReport(BackupReport):
+    """The counts are of the user's own nodes that were edited, and made, since the backup."""
+
+    reverted: int
+    deleted: int
+    safety_copy: str | None  # a backup of the state before, if any of those changed
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
+def markdown_text(text: str) -> str:
+    """On one line, with nothing that Markdown would take for markup."""
+    return re.sub(r"([\\`*_\[\]<>#&|~!])", r"\\\1", " ".join(text.split()))
+
+
 def grid(rows: Sequence[Sequence[Any]], indent: str = "") -> list[str]:
     cells = [[_shown(value) for value in row] for row in rows]
     widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*cells, strict=True)]

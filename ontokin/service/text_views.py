@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ontokin.schema.results import CollectionReport, DocumentMatch, Reading, Story, TextSimilarity
-from ontokin.service.output import grid
+from ontokin.service.output import grid, markdown_text
 from ontokin.service.views import left_out, some
 
 _DEEPEST_INDENT = 40
@@ -69,13 +69,10 @@ def hierarchy(readings: Sequence[Reading]) -> Iterator[str]:
 
 
 def markdown(readings: Sequence[Reading]) -> Iterator[str]:
-    def plain(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>#&|~!])", r"\\\1", " ".join(text.split()))
-
     yield from ("# Hierarchy", "")
-    yield from (f"{_indent(one)}- {plain(_titled(one) + _because(one))}" for one in depth_first(readings))
+    yield from (f"{_indent(one)}- {markdown_text(_titled(one) + _because(one))}" for one in depth_first(readings))
     yield from ("", "# Reading order", "")
-    yield from (f"{place}. {plain(_titled(one))}" for place, one in enumerate(readings, 1))
+    yield from (f"{place}. {markdown_text(_titled(one))}" for place, one in enumerate(readings, 1))
 
 
 def mermaid(readings: Sequence[Reading]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from ontokin.schema.results import (
     Branch,
     CollectionReport,
     Description,
-    ImportReport,
+    ImportSummary,
     ProfileReport,
     Ranked,
     SetSimilarity,
@@ -82,23 +82,10 @@ def tree(branches: list[Branch]) -> Iterator[str]:
         yield f"{'  ' * branch.level}{branch.number or '-'}  {named(branch)}{hidden}"
 
 
-def import_report(report: ImportReport) -> Iterator[str]:
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.kinds.items())
-    yield f"Imported {report.source}: {report.concepts:,} concepts ({kinds}) and {report.relations:,} relations."
-    if report.obsolete:
-        yield f"{report.obsolete:,} of the concepts are obsolete."
-    if changes := report.changes:
-        for deed, ids in (("Added", changes.added), ("Removed", changes.removed), ("Moved", changes.moved)):
-            yield f"{deed}: {len(ids):,}" + (f" ({some(ids)})" if ids else "")
-        if changes.links_kept or changes.links_dropped:
-            yield f"Links from other nodes: {changes.links_kept:,} kept, {changes.links_dropped:,} dropped."
-    if report.cycles:
-        yield f"Cycles, whose members count as equivalent: {len(report.cycles):,}, such as {some(report.cycles[0])}."
-    yield from left_out(report)
-
-
 def profile_report(report: ProfileReport) -> Iterator[str]:
     yield f"Stored {report.name}: {report.profiles:,} profiles, with {report.annotations:,} links to {report.source}."
+    if report.kept:
+        yield f"Gone from the file, and kept as obsolete for what you have attached to them: {some(report.kept)}"
     yield from left_out(report)
 
 
@@ -125,7 +112,7 @@ def _matches(matches: list[BestMatch]) -> list[str]:
     return grid([[match.score, match.label, "~", match.match_label] for match in matches], "    ")
 
 
-def left_out(report: ImportReport | ProfileReport | CollectionReport) -> Iterator[str]:
+def left_out(report: ImportSummary | ProfileReport | CollectionReport) -> Iterator[str]:
     if report.skipped:
         yield "Left out:"
         yield from grid(

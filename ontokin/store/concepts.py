@@ -25,6 +25,22 @@ def members(generation: Generation) -> str:
         MATCH (c:Concept) WHERE NOT c:OntokinTerm AND {member("c", generation)} RETURN c }}"""
 
 
+def users_own(connection: Connection, generation: Generation) -> list[list[str]]:
+    """The id and element id of each concept that a user added to the source."""
+    query = f"""MATCH (c:Concept) WHERE NOT c:OntokinTerm AND {member("c", generation)}
+        RETURN collect([toStringOrNull(c.id), elementId(c)])"""
+    found: list[list[str]] = connection.read(query, source=generation.name)[0][0]
+    return found
+
+
+def disguised(connection: Connection, generation: Generation) -> list[str]:
+    """The element ids of imported concepts that an edit has left with another source, no id, or no `Concept` label."""
+    query = f"""MATCH (c:{generation.label}:OntokinTerm)
+        WHERE NOT (c:Concept AND c.id IS :: STRING NOT NULL AND coalesce(c.source = $source, false))
+        RETURN elementId(c)"""
+    return [element for (element,) in connection.read(query, source=generation.name)]
+
+
 def element_ids(connection: Connection, generation: Generation, ids: Iterable[str]) -> dict[str, str]:
     """One pass. A look-up for each id would be quadratic where a plan from an emptier database is still cached."""
     query = f"""{members(generation)} WITH c, toString(c.id) AS name WHERE name IN $ids
@@ -37,7 +53,7 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
     ontology = Ontology(conventions=generation.conventions)
     query = f"""{members(generation)}
         RETURN elementId(c), {without_vectors("c")},
-            [(c)-[r]->(t:Concept) | [type(r), elementId(t), properties(r)]]"""
+            [(c)-[r]->(t:Concept) | [type(r), elementId(t), {without_vectors("r")}]]"""
     found = connection.read(query, source=generation.name)
     rows = [
         (element, properties, targets) for element, pairs, targets in found if (properties := unless_deleted(pairs))
@@ -45,13 +61,14 @@ def read_whole(connection: Connection, generation: Generation) -> Ontology:
     ids = {element: str(properties["id"]) for element, properties, _ in rows}
     for element, properties, targets in rows:
         ontology.concepts.append(Concept.from_properties(properties))
-        for name, target, details in targets:
+        for name, target, pairs in targets:
             if target in ids:
+                details = dict(pairs)
                 details.pop("imported", None)
                 kind = str(details.pop("kind", ""))
                 ontology.edges.append(Edge(ids[element], name, ids[target], kind, details or NO_DETAILS))
-    resources = connection.read(f"MATCH (r:{generation.label}:OntokinResource) RETURN properties(r)")
-    ontology.resources = [Concept.from_properties(properties) for (properties,) in resources]
+    resources = connection.read(f"MATCH (r:{generation.label}:OntokinResource) RETURN {without_vectors('r')}")
+    ontology.resources = [Concept.from_properties(dict(pairs)) for (pairs,) in resources]
     return ontology
 
 

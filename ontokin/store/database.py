@@ -1,7 +1,6 @@
 """The Neo4j in use, private or the user's own, reached only when a job needs it."""
 
 import threading
-import time
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -16,12 +15,6 @@ if TYPE_CHECKING:
     from ontokin.store.connection import Connection
     from ontokin.store.recovery import RepairReport
     from ontokin.store.server import PrivateServer
-
-_COMMITS_UNDER_WAY = """
-SHOW TRANSACTIONS YIELD transactionId, status
-WHERE NOT (status = 'Running' OR status STARTS WITH 'Blocked' OR status STARTS WITH 'Terminated')
-RETURN transactionId
-"""
 
 
 class Database:
@@ -79,26 +72,6 @@ class Database:
         if self._connection:
             self._connection.close()
             self._connection = None
-
-    def stamp(self) -> str:
-        """Differs after any commit by any client."""
-        return self._home.stamp() if self.private else self.connect().bookmark()
-
-    def settled_stamp(self) -> str:
-        """A stamp whose commits all show in what is read next."""
-        self.connect()
-        stamp = self.stamp()
-        if self.private:  # the log grows before a commit is applied
-            self.await_commits()
-        return stamp
-
-    def await_commits(self) -> None:
-        """Those that are being applied now. Until then, a read may see a part of one."""
-        connection = self.connect()
-        pending = set(connection.read(_COMMITS_UNDER_WAY))
-        while pending:
-            time.sleep(0.02)
-            pending &= set(connection.read(_COMMITS_UNDER_WAY))
 
     def login(self) -> Login:
         return self.connect().login

@@ -1,15 +1,16 @@
 """Documents of a collection, and the links between them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from ontokin.schema.graph import BUILDS_ON, MENTIONS, RELATED_TO
-from ontokin.schema.records import Document, Generation, Properties
+from ontokin.schema.graph import MENTIONS
+from ontokin.schema.records import Document, Generation
 from ontokin.store.connection import Connection, Transaction
+from ontokin.store.derived import is_derived_in_cypher, is_untouched_in_cypher
 from ontokin.store.properties import unless_deleted, without_vectors
 from ontokin.store.writer import Writer
 
-_LINKS_AT_ONCE = 100_000
+_AT_ONCE = 2_000
 
 
 def _documents(collection: Generation) -> str:
@@ -22,7 +23,7 @@ def count(connection: Connection, collection: Generation) -> int:
 
 def read_all(connection: Connection, collection: Generation) -> Iterator[tuple[str, Document]]:
     """With their element ids."""
-    with connection.session(default_access_mode="READ", fetch_size=2_000) as session:
+    with connection.session(default_access_mode="READ", fetch_size=_AT_ONCE) as session:
         for element, pairs in session.run(f"{_documents(collection)} RETURN elementId(d), {without_vectors('d')}"):
             if properties := unless_deleted(pairs):
                 yield element, Document.from_properties(properties)
@@ -32,22 +33,49 @@ def element_ids(connection: Connection, collection: Generation) -> dict[str, str
     return dict(connection.read(f"{_documents(collection)} RETURN toString(d.id), elementId(d)"))
 
 
-def merge_some(tx: Transaction, batch: Generation, collection: Generation, size: int) -> int:
-    """A staged document updates the one with its id, which keeps users' links, or else joins the collection.
+def files_of(connection: Connection, collection: Generation) -> dict[str, str]:
+    """By id, the path that each document was read from, for those that are a file of their own."""
+    query = f"{_documents(collection)} AND d.ontokin_file IS :: STRING NOT NULL RETURN toString(d.id), d.ontokin_file"
+    return dict(connection.read(query))
 
-    Links that were worked out from the old text go. One that is marked as removed takes its namesake with it.
+
+def record_files(writer: Writer, collection: Generation, files: Mapping[str, str]) -> None:
+    query = f"""UNWIND $rows AS row MATCH (d:OntokinDocument {{collection: $name, id: row[0]}})
+        WHERE d:{collection.label} SET d.ontokin_file = row[1]"""
+    writer.declare(keys=["ontokin_file"])
+    writer.write_batches(query, map(list, files.items()), _AT_ONCE, lambda amount: None, name=collection.name)
+
+
+def count_users_links(connection: Connection, collection: Generation, ids: Collection[str] | None) -> int:
+    """Of these documents, or of all."""
+    query = f"""{_documents(collection)} AND ($ids IS NULL OR d.id IN $ids)
+        MATCH (d)-[r]-() WHERE NOT {is_untouched_in_cypher("r")} RETURN count(DISTINCT r)"""
+    return int(connection.read(query, ids=None if ids is None else list(ids))[0][0])
+
+
+def merge_some(tx: Transaction, batch: Generation, collection: Generation, size: int) -> int:
+    """A staged document updates the one with its id, which keeps what users added, or else joins the collection.
+
+    Links that were worked out from the old text go, as derived.py describes. A staged document with no text only
+    brings a vector, and one that is marked as removed takes its namesake with it.
     """
     query = f"""MATCH (new:{batch.label}) WITH new LIMIT $size
         OPTIONAL MATCH (old:OntokinDocument {{collection: new.collection, id: new.id}}) WHERE old:{collection.label}
-        CALL (old, new) {{
-            MATCH (old)-[stale:{MENTIONS}|{RELATED_TO}|{BUILDS_ON} {{imported: true}}]-()
-            WHERE old.embedding_of <> new.embedding_of DELETE stale }}
-        CALL (old, new) {{
-            MATCH (new)-[mention]->(concept) WHERE old.embedding_of <> new.embedding_of
+        WITH old, new, new.text IS NOT NULL AND old.embedding_of <> new.embedding_of AS rewritten
+        CALL (old, new, rewritten) {{
+            MATCH (old)-[stale]-(other) WHERE rewritten AND {is_derived_in_cypher("stale")}
+            WITH stale, {is_untouched_in_cypher("stale")} AS untouched,
+                [(new)-[mention]->(other) | mention.count][0] AS count
+            CALL (stale, count) {{ WITH * WHERE count IS NOT NULL SET stale.count = count }}
+            CALL (stale, count, untouched) {{ WITH * WHERE count IS NULL AND NOT untouched REMOVE stale.imported }}
+            WITH stale WHERE count IS NULL AND untouched DELETE stale }}
+        CALL (old, new, rewritten) {{
+            MATCH (new)-[mention]->(concept) WHERE rewritten
+                AND NOT EXISTS {{ (old)-[kept:{MENTIONS}]->(concept) WHERE {is_derived_in_cypher("kept")} }}
             CREATE (old)-[copy:{MENTIONS}]->(concept) SET copy = properties(mention) }}
         CALL (old, new) {{
-            WITH * WHERE old IS NOT NULL
-            SET old += properties(new), old.title = new.title, old.date = new.date DETACH DELETE new }}
+            WITH * WHERE old IS NOT NULL AND new.text IS NOT NULL SET old.title = new.title, old.date = new.date }}
+        CALL (old, new) {{ WITH * WHERE old IS NOT NULL SET old += properties(new) DETACH DELETE new }}
         CALL (old, new) {{ WITH * WHERE old IS NULL REMOVE new:{batch.label} SET new:{collection.label}:Document }}
         WITH coalesce(old, new) AS d
         CALL (d) {{ WITH * WHERE d.ontokin_removed DETACH DELETE d }}
@@ -56,39 +84,11 @@ def merge_some(tx: Transaction, batch: Generation, collection: Generation, size:
     return count
 
 
-def replace_links(
-    writer: Writer, collection: Generation, name: str, rows: Sequence[tuple[str, str, Properties]]
-) -> None:
-    """Rows are two documents' ids and the link's properties. Up to 100,000 change in one transaction."""
-    writer.declare(types=[name], keys={key for _, _, facts in rows for key in facts})
-    elements = element_ids(writer.connection, collection)
-    links = [(elements[a], elements[b], facts) for a, b, facts in rows if a in elements and b in elements]
-    delete = (
-        f"MATCH (:{collection.label})-[old:{name} {{imported: true}}]->() WITH old LIMIT {_LINKS_AT_ONCE} DELETE old"
-    )
-    create = f"""UNWIND $rows AS link MATCH (a) WHERE elementId(a) = link[0] MATCH (b) WHERE elementId(b) = link[1]
-        CREATE (a)-[r:{name}]->(b) SET r = link[2], r.imported = true"""
-    [(stored,)] = writer.connection.read(
-        f"MATCH (:{collection.label})-[old:{name} {{imported: true}}]->() RETURN count(old)"
-    )
-    for _ in range((stored - 1) // _LINKS_AT_ONCE):
-        writer.write(delete)
-    writer.write(f"CALL () {{ {delete} }} {create}", rows=links[:_LINKS_AT_ONCE])
-    writer.write_batches(create, links[_LINKS_AT_ONCE:], _LINKS_AT_ONCE, lambda amount: None, workers=1)
-
-
 def record_tagging(writer: Writer, collection: Generation, sources: Collection[str]) -> None:
     if sorted(sources) != sorted(collection.tagged_with):
         query = "MATCH (g:OntokinSource {token: $token}) SET g.tagged_with = $sources"
         writer.write(query, token=collection.token, sources=sorted(sources))
         collection.tagged_with = sorted(sources)
-
-
-def delete_mentions(writer: Writer, collection: Generation, source: str) -> None:
-    query = f"""MATCH (:{collection.label})-[old:{MENTIONS} {{imported: true}}]->(c) WHERE c.source = $source
-        WITH old LIMIT {_LINKS_AT_ONCE} DELETE old RETURN count(*)"""
-    while writer.write(query, source=source)[0][0]:
-        pass
 
 
 def mentioning(connection: Connection, collection: Generation, source: str, cover: list[str]) -> dict[str, str]:

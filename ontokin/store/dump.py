@@ -1,58 +1,88 @@
-"""The graph as plain rows, for backups."""
+"""What a backup reads: whole generations, users' own nodes, and users' constraints and indexes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from ontokin.schema.records import Generation, Properties
+from ontokin.schema.graph import BASELINE, LABELS, RESOURCE, STAGED
+from ontokin.schema.records import Generation
 from ontokin.store.connection import Connection
-from ontokin.store.staging import weight_of
-from ontokin.store.writer import Writer
+from ontokin.store.nodes import Node
 
-_OURS = "OntokinTerm|OntokinResource|OntokinProfile|OntokinDocument"
-_RECORDS = "OntokinSource|OntokinStore|OntokinLock"
-_BATCH = 2_000
-
-
-def own_nodes(connection: Connection, generation: Generation) -> Iterator[Any]:
-    """Rows of element id, labels and properties."""
-    query = f"MATCH (n:{generation.label}) RETURN elementId(n), labels(n), properties(n)"
-    return _stream(connection, query)
-
-
-def other_nodes(connection: Connection) -> Iterator[Any]:
-    return _stream(
-        connection, f"MATCH (n) WHERE NOT n:{_OURS}|{_RECORDS} RETURN elementId(n), labels(n), properties(n)"
+_OURS = "|".join(
+    sorted(
+        {permanent for _, permanent in LABELS.values()}
+        | {BASELINE, RESOURCE, STAGED, "OntokinSource", "OntokinStore", "OntokinLock"}
     )
+)
+_USERS_OWN = f"MATCH (n) WHERE NOT n:{_OURS}"
 
 
-def relationships(connection: Connection, with_others: bool) -> Iterator[Any]:
-    """Rows of start, type, end and properties."""
-    pattern = "(a)-[r]->(b)" if with_others else f"(a:{_OURS})-[r]->(b:{_OURS})"
-    return _stream(connection, f"MATCH {pattern} RETURN elementId(a), type(r), elementId(b), properties(r)")
+class SchemaItem(NamedTuple):
+    name: str
+    labels: list[str]
+    statement: str
 
 
-def create_nodes(writer: Writer, rows: Iterable[tuple[Sequence[str], Properties]]) -> list[str]:
-    """Rows are labels and properties. Returns the element ids."""
-    query = "UNWIND $rows AS row CREATE (n) SET n:$(row[0]), n = row[1] RETURN collect(elementId(n))"
-    return writer.write_batches(query, rows, _BATCH, lambda amount: None, weigh=lambda row: weight_of(row[1]))
+def elements_of(connection: Connection, generation: Generation) -> list[str]:
+    return _list(connection, f"MATCH (n:{generation.label}) RETURN collect(elementId(n))")
 
 
-def nodes_like(connection: Connection, labels: Sequence[str]) -> Iterator[Any]:
-    """Of those that aren't ours: element id and properties."""
-    query = f"""MATCH (n) WHERE NOT n:{_OURS}|{_RECORDS} AND size(labels(n)) = size($labels)
-        AND all(label IN labels(n) WHERE label IN $labels) RETURN elementId(n), properties(n)"""
-    return _stream(connection, query, labels=labels)
+def users_elements(connection: Connection) -> list[str]:
+    return _list(connection, f"{_USERS_OWN} RETURN collect(elementId(n))")
 
 
-def create_relationships(writer: Writer, rows: Iterable[Sequence[Any]], unless_present: bool) -> None:
-    absent = "AND NOT EXISTS { (a)-[old]->(b) WHERE type(old) = row[1] AND properties(old) = row[3] }"
-    query = f"""UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0]
-        MATCH (b) WHERE elementId(b) = row[2] {absent if unless_present else ""}
-        WITH collect([a, b, row]) AS links UNWIND links AS link WITH link[0] AS a, link[1] AS b, link[2] AS row
-        CREATE (a)-[r:$(row[1])]->(b) SET r = row[3]"""
-    writer.write_batches(query, rows, 5 * _BATCH, lambda amount: None, workers=1)
+def users_elements_like(connection: Connection, labels: list[str], unlabelled: bool) -> list[str]:
+    """Those with any of these labels and, if `unlabelled`, those with none."""
+    query = f"""{_USERS_OWN} AND (any(label IN labels(n) WHERE label IN $labels) OR ($unlabelled AND labels(n) = []))
+        RETURN collect(elementId(n))"""
+    return _list(connection, query, labels=labels, unlabelled=unlabelled)
 
 
-def _stream(connection: Connection, query: str, **parameters: Any) -> Iterator[Any]:
-    with connection.session(default_access_mode="READ", fetch_size=_BATCH) as session:
-        yield from session.run(query, parameters)
+def users_neighbours(connection: Connection, elements: list[str]) -> list[str]:
+    """Users' nodes that have a link to or from any of these."""
+    query = f"""UNWIND $elements AS element MATCH (known)--(n) WHERE elementId(known) = element AND NOT n:{_OURS}
+        RETURN collect(DISTINCT elementId(n))"""
+    return _list(connection, query, elements=elements)
+
+
+def users_neighbours_of(connection: Connection, generation: Generation) -> list[str]:
+    query = f"MATCH (:{generation.label})--(n) WHERE NOT n:{_OURS} RETURN collect(DISTINCT elementId(n))"
+    return _list(connection, query)
+
+
+def count_users_nodes(connection: Connection) -> int:
+    return int(connection.read(f"{_USERS_OWN} RETURN count(n)")[0][0])
+
+
+def count_links(connection: Connection) -> int:
+    return int(connection.read("MATCH ()-[r]->() RETURN count(r)")[0][0])
+
+
+def store_record(connection: Connection) -> Node:
+    """Its element id also identifies the database."""
+    return Node(*connection.read("MATCH (s:OntokinStore) RETURN elementId(s), labels(s), properties(s)")[0])
+
+
+def users_schema(connection: Connection) -> Iterator[SchemaItem]:
+    """Constraints first. An index that backs one, and those that every database has, need no statement."""
+    columns = "name, labelsOrTypes, createStatement"
+    for query in (
+        f"SHOW CONSTRAINTS YIELD {columns} RETURN {columns}",
+        f"SHOW INDEXES YIELD {columns}, type, owningConstraint WHERE type <> 'LOOKUP' AND owningConstraint IS NULL"
+        f" RETURN {columns}",
+    ):
+        for item in map(SchemaItem._make, connection.read(query)):
+            if not item.name.startswith("ontokin_"):
+                yield item
+
+
+def unique_keys(connection: Connection) -> list[tuple[str, list[str]]]:
+    """Each label, with properties that the database lets no two of its nodes share."""
+    query = """SHOW CONSTRAINTS YIELD entityType, ownedIndex, labelsOrTypes, properties
+        WHERE entityType = 'NODE' AND ownedIndex IS NOT NULL RETURN labelsOrTypes[0], properties"""
+    return [(label, keys) for label, keys in connection.read(query)]
+
+
+def _list(connection: Connection, query: str, **parameters: Any) -> list[str]:
+    found: list[str] = connection.read(query, **parameters)[0][0]
+    return found

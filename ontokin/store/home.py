@@ -61,13 +61,16 @@ class ServerHome:
                     return str(causes[-1]).removeprefix("Caused by: ")[:300].rstrip(".")
         return "its log gives no reason"
 
-    def stamp(self) -> str:
-        """Changes with every commit, and not with reads or restarts: the size of the newest transaction log."""
+    def log_position(self) -> str | None:
+        """Changes with every commit, and not with reads or restarts: the size of the newest transaction log.
+
+        None if there is a database, but its log can't be read.
+        """
         try:
             with os.scandir(self.folder / "data" / "transactions" / "neo4j") as entries:
                 logs = [entry for entry in entries if entry.name.startswith("neostore.transaction.db.")]
             newest = max(logs, key=lambda entry: (len(entry.name), entry.name))
             status = os.stat(newest.path)  # on Windows, a folder's entry is stale while the file is open for writing
             return f"{newest.name}:{status.st_ino}:{status.st_size}"
-        except (FileNotFoundError, ValueError):
-            return "no log" if (self.folder / "data" / "databases").exists() else NEVER_STARTED
+        except (OSError, ValueError):
+            return None if (self.folder / "data" / "databases").exists() else NEVER_STARTED

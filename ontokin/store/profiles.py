@@ -9,13 +9,7 @@ from ontokin.store.connection import Connection
 
 def read(connection: Connection, profiles: Generation) -> list[Any]:
     """Rows of id, label, the concepts' ids, and element id."""
-    query = f"""MATCH (p:{profiles.label}) WHERE p:Profile AND p.id IS NOT NULL
+    query = f"""MATCH (p:{profiles.label}) WHERE p:Profile AND p.id IS NOT NULL AND p.obsolete IS NULL
         RETURN toString(p.id), toString(coalesce(p.label, p.id)),
             [(p)-[:{ANNOTATED_WITH}]->(c:Concept) WHERE c.source = $source | toString(c.id)], elementId(p)"""
     return connection.read(query, source=profiles.source)
-
-
-def read_own_links(connection: Connection, profiles: Generation, source: Generation) -> list[Any]:
-    """Rows of the profile's element id and the concept's id."""
-    return connection.read(f"""MATCH (p:{profiles.label})-[:{ANNOTATED_WITH} {{imported: true}}]->(c:{source.label})
-        RETURN elementId(p), toString(c.id)""")

@@ -1,7 +1,7 @@
 """Reading back what a source's index is made from, and keeping its numbers fresh."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -9,15 +9,15 @@ from typing import Any
 import orjson
 from xxhash import xxh3_64_intdigest
 
-from ontokin.errors import StoreError
-from ontokin.schema.records import Concept, Edge, Generation, Properties
+from ontokin.errors import BrokenSourceError
+from ontokin.schema.records import CONCEPT_FIELDS, Concept, Edge, Generation, Properties
 from ontokin.store.concepts import member, members
 from ontokin.store.connection import Connection
 from ontokin.store.writer import Writer
 
 Placement = tuple[str | None, int, list[str] | None]
 _PLACEMENT = ("number", "depth", "cover")
-_COLUMNS = (*(name for name in Concept.__dataclass_fields__ if name != "details"), *_PLACEMENT)
+_COLUMNS = (*CONCEPT_FIELDS, *_PLACEMENT)
 _PLACED = slice(-len(_PLACEMENT), None)
 _READ_AT_ONCE = 1_000
 _RENUMBERED_AT_ONCE = 10_000
@@ -62,14 +62,41 @@ class Snapshot:
         found = list(map(Concept.from_properties, present))
         for concept_id, count in Counter(concept.id for concept in found).most_common(1):
             if count > 1:
-                raise StoreError(
+                raise BrokenSourceError(
                     f"Two concepts of {self.source!r} have the id {concept_id!r}.",
-                    "Change or delete one with `ontokin cypher --write`, or import the source again.",
+                    "Change or delete one with `ontokin cypher --write`.",
                 )
         return found
 
     def edges(self) -> list[Edge]:
         return [Edge(str(start), name, str(end)) for start, name, end in self.links]
+
+    def update(self, changed: Mapping[str, Properties | None]) -> None:
+        """Takes on changes to nodes, by element id. None deletes one, and an element that it lacks is a new one."""
+        rows = dict(zip(self.elements, self.rows, strict=True))
+        for element, properties in changed.items():
+            earlier = rows.pop(element, None)
+            if earlier:
+                self.summed.add_rows([earlier], -1)
+            if properties is not None:
+                merged = dict(zip(_COLUMNS, earlier or (), strict=False)) | properties
+                rows[element] = list(map(merged.get, _COLUMNS))
+                self.summed.add_rows([rows[element]])
+        self.elements, self.rows = list(rows), list(rows.values())
+
+    def relink(self, removed: Iterable[Sequence[str | None]], added: Iterable[Sequence[str | None]]) -> None:
+        """Each link is its start's id, its type and its end's id. Those that reach outside the source are ignored."""
+        ids, going, kept = {str(row[0]) for row in self.rows}, Counter(map(tuple, removed)), []
+        for link in self.links:
+            key = str(link[0]), link[1], str(link[2])
+            if going.get(key) or key[0] not in ids or key[2] not in ids:
+                going[key] = max(going[key] - 1, 0)
+                self.summed.add_rows([link], -1)
+            else:
+                kept.append(link)
+        new = [list(link) for link in added if link[0] in ids and link[2] in ids]
+        self.summed.add_rows(new)
+        self.links = kept + new
 
     def place(self, placements: Iterable[tuple[str, Placement]]) -> list[list[Any]]:
         """Takes on these placements, by id. Returns those that differed, for `renumber`."""

@@ -14,7 +14,6 @@ from ontokin.store.writer import Writer
 
 _INDEX_PREFIXES: dict[str, str] = {Holding.SOURCE: "ontokin_vectors_", Holding.COLLECTION: "ontokin_documents_"}
 _BATCH = 1_000
-_SET_MODEL = "MATCH (g:OntokinSource {token: $token}) SET g.model = $model, g.dimensions = $dimensions"
 _DROP_INDEX = "DROP INDEX $name IF EXISTS"
 
 
@@ -57,14 +56,11 @@ def stage(
 
 
 def merge_some(tx: Transaction, batch: Generation, source: Generation, size: int) -> int:
-    """The source takes on the batch's model with the last of them."""
     query = f"""MATCH (v:{batch.label}) WITH v LIMIT $size
         CALL (v) {{ MATCH (c) WHERE elementId(c) = v.element AND c:{source.label}
             SET c.embedding = v.embedding, c.embedding_of = v.embedding_of }}
         DELETE v RETURN count(*)"""
     count: int = tx.run(query, size=size).single(strict=True)[0]
-    if count < size:
-        tx.run(_SET_MODEL, token=source.token, model=batch.model, dimensions=batch.dimensions).consume()
     return count
 
 
@@ -72,18 +68,19 @@ def drop_index(writer: Writer, generation: Generation) -> None:
     writer.change_schema(_DROP_INDEX, name=index_name(generation))
 
 
-def record_model(writer: Writer, staged: Generation, model: str, dimensions: int) -> None:
-    writer.write(_SET_MODEL, token=staged.token, model=model, dimensions=dimensions)
-    staged.model, staged.dimensions = model, dimensions
+def record_model(tx: Transaction, target: Generation, batch: Generation) -> None:
+    query = "MATCH (g:OntokinSource {token: $token}) SET g.model = $model, g.dimensions = $dimensions"
+    tx.run(query, token=target.token, model=batch.model, dimensions=batch.dimensions).consume()
 
 
 def align_indexes(writer: Writer, live: Live) -> None:
     """Leaves one index for each generation with vectors, and no other."""
     wanted = {index_name(generation): generation for generation in live.values() if generation.model}
-    query = """SHOW VECTOR INDEXES YIELD name, labelsOrTypes
-        WHERE any(prefix IN $prefixes WHERE name STARTS WITH prefix) RETURN name, labelsOrTypes"""
-    for name, labels in writer.connection.read(query, prefixes=list(_INDEX_PREFIXES.values())):
-        if name in wanted and labels == [wanted[name].label]:
+    query = """SHOW VECTOR INDEXES YIELD name, labelsOrTypes, options
+        WHERE any(prefix IN $prefixes WHERE name STARTS WITH prefix)
+        RETURN name, labelsOrTypes, options.indexConfig['vector.dimensions']"""
+    for name, labels, dimensions in writer.connection.read(query, prefixes=list(_INDEX_PREFIXES.values())):
+        if name in wanted and (labels, dimensions) == ([wanted[name].label], wanted[name].dimensions):
             del wanted[name]
         else:
             writer.change_schema(_DROP_INDEX, name=name)

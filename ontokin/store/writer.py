@@ -1,17 +1,20 @@
 """Ontokin's own writes: one writer at a time, who counts its commits."""
 
+import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from ontokin.errors import StoreError
 from ontokin.progress import Advance, Progress
 from ontokin.schema.graph import FORMAT_VERSION
 from ontokin.store.connection import Connection, OutOfMemoryError, RefusedError, Transaction
+from ontokin.store.records import stored_format
+from ontokin.store.waiting import reporting_waits
 
 Outcome = TypeVar("Outcome")
+_SECONDS_TO_TRY_THE_LOCK = 1
 
 # Indexes that cost much to update are on a label that nodes keep throughout.
 _SCHEMA = (
@@ -28,23 +31,6 @@ _TOKEN_PROCEDURES = {
 }
 
 
-def check_format(connection: Connection) -> bool:
-    """Whether ontokin has written to this database."""
-    versions = [version for (version,) in connection.read("MATCH (s:OntokinStore) RETURN s.format")]
-    if versions and versions[0] != FORMAT_VERSION:
-        raise StoreError(
-            f"This database has ontokin's format {versions[0]}, and this release reads format {FORMAT_VERSION}.",
-            "Upgrade ontokin. Nothing was changed.",
-        )
-    return bool(versions)
-
-
-def another_writes(connection: Connection) -> bool:
-    with connection.session() as session:
-        query = "SHOW TRANSACTIONS YIELD metaData WHERE metaData.ontokin = 'writer' RETURN 1"
-        return bool(list(session.run(query)))
-
-
 class Writer:
     """`commits` never counts too many. If the server's own count rose by as much, nobody else wrote."""
 
@@ -53,22 +39,32 @@ class Writer:
         self.progress = progress
         self.commits = 0
         self._counting = threading.Lock()
+        self._metadata = {"ontokin_session": os.urandom(8).hex()}
 
     @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self, wait: bool = True) -> Iterator[None]:
         """The lock is an uncommitted node, so the server frees it however the client ends."""
-        ready = check_format(self.connection)
-        if not ready:
-            for statement in _SCHEMA:
-                self.change_schema(statement)
-        if another_writes(self.connection):
-            self.progress.note("Waiting for another ontokin command to finish writing.")
-        with self.connection.session() as session:
-            lock = session.begin_transaction(metadata={"ontokin": "writer"}, timeout=0)
-            lock.run("MERGE (:OntokinLock {name: 'writer'})").consume()
-            try:
-                if not ready:
+        is_new = stored_format(self.connection) is None
+        with reporting_waits(self.connection, self.progress, self._metadata["ontokin_session"]):
+            if is_new:
+                for statement in _SCHEMA:
+                    self.change_schema(statement)
+            with self._locked(wait):
+                if is_new:
                     self.write("MERGE (s:OntokinStore) ON CREATE SET s.format = $format", format=FORMAT_VERSION)
+                yield
+
+    @contextmanager
+    def _locked(self, wait: bool) -> Iterator[None]:
+        take = "MERGE (:OntokinLock {name: 'writer'})"
+        with self.connection.session() as session:
+            if not wait:
+                with session.begin_transaction(timeout=_SECONDS_TO_TRY_THE_LOCK) as trial:
+                    trial.run(take).consume()
+                    trial.rollback()
+            lock = session.begin_transaction(metadata=self._metadata | {"ontokin": "writer"}, timeout=0)
+            lock.run(take).consume()
+            try:
                 yield
             finally:
                 with suppress(Exception):  # a lost connection has freed it
@@ -76,7 +72,7 @@ class Writer:
 
     def transact(self, work: Callable[[Transaction], Outcome]) -> Outcome:
         """`work` must change something."""
-        outcome = self.connection.transact(work)
+        outcome = self.connection.transact(work, self._metadata)
         self._count(1)
         return outcome
 
@@ -87,7 +83,7 @@ class Writer:
             result = tx.run(query, parameters)
             return list(result), result.consume().counters.contains_updates
 
-        rows, changed = self.connection.transact(work)
+        rows, changed = self.connection.transact(work, self._metadata)
         self._count(changed)
         return rows
 
@@ -146,6 +142,18 @@ class Writer:
     def _count(self, commits: int) -> None:
         with self._counting:
             self.commits += commits
+
+
+def until_done(step: Callable[[int], bool], size: int) -> None:
+    """Repeats a step until it says that it was the last. One that runs out of memory is tried at half the size."""
+    done = False
+    while not done:
+        try:
+            done = step(size)
+        except OutOfMemoryError:
+            if size == 1:
+                raise
+            size //= 2
 
 
 def _batches(rows: Iterable[Any], size: int, weigh: Callable[[Any], int]) -> Iterator[list[Any]]:

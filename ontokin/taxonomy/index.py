@@ -122,7 +122,7 @@ class Index:
             Texts.of(synonyms),
             np.fromiter(map(hash_of, glosses), np.int64, len(concepts)),
             np.array([concept.obsolete for concept in concepts], bool),
-            _replacements(concepts),
+            replacements(concepts),
             pos,
             Names.build(concepts),
             outline.relations,
@@ -158,7 +158,8 @@ def _gloss(label: str, synonyms: str, definition: str | None) -> str:
     return f"{names}: {definition}" if definition else names
 
 
-def _replacements(concepts: Sequence[Concept]) -> Ints:
+def replacements(concepts: Sequence[Concept]) -> Ints:
+    """For each concept, its own position or, if it is obsolete, that of the live one that replaces it."""
     current = np.arange(len(concepts), dtype=np.int32)
     retired = [place for place, concept in enumerate(concepts) if concept.obsolete]
     if not retired:

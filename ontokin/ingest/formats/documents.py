@@ -25,6 +25,12 @@ class Raw:
 
     place: str
     fields: Mapping[str, Any]
+    file: str | None = None  # its path, if it is a file of its own
+
+
+def holds_records(name: str) -> bool:
+    """Whether a file of this name gives its documents' ids itself."""
+    return reader_for(name) in (_json, _table)
 
 
 def reader_for(name: str) -> Callable[[Input, str], Iterator[Raw]] | None:

@@ -55,6 +55,6 @@ def demo(context: typer.Context) -> None:
     say(
         [
             "Next: ontokin import FILE, or ontokin import wordnet",
-            f"To clear up: ontokin remove {NAME}; ontokin docs remove --collection {NAME}",
+            f"To clear up: ontokin remove {NAME}; ontokin docs remove --all --collection {NAME}",
         ]
     )

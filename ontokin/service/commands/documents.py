@@ -32,6 +32,9 @@ def add(
     layers: Layers = None,
     pooling: Pooling = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Add the rest if some can't be read.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let a file replace the document that has its id, whatever its folder.")
+    ] = False,
     style: Style = Format.TABLE,
 ) -> None:
     """Add documents to a collection, or update them.
@@ -40,7 +43,13 @@ def add(
     """
     with opened(writes=True) as kb:
         report = kb.docs.add(
-            paths, collection=collection, model=model, layers=layers, pooling=pooling, skip_bad=skip_bad
+            paths,
+            collection=collection,
+            model=model,
+            layers=layers,
+            pooling=pooling,
+            skip_bad=skip_bad,
+            replace=replace,
         )
     emit(report, style, text_views.collection_report)
 
@@ -67,8 +76,9 @@ def collections(style: Style = Format.TABLE) -> None:
 
 @app.command()
 def remove(
-    ids: Annotated[list[str] | None, typer.Argument(help="Default: the whole collection.")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(help="As `docs list` shows them.")] = None,
     collection: Collection = None,
+    everything: Annotated[bool, typer.Option("--all", help="Delete the whole collection.")] = False,
     style: Style = Format.TABLE,
 ) -> None:
     """Delete documents, or a whole collection.
@@ -76,7 +86,7 @@ def remove(
     Example: ontokin docs remove old.txt --collection news
     """
     with opened(writes=True) as kb:
-        count = kb.docs.remove(*ids or (), collection=collection)
+        count = kb.docs.remove(*ids or (), collection=collection, all=everything)
     emit({"removed": count}, style, lambda _: [f"Removed {count:,} documents."])
 
 

@@ -30,6 +30,13 @@ Information = Annotated[
     str | None, typer.Option("--ic", help="Information content from `graph`, or from this profile set.")
 ]
 Counts = Annotated[Path | None, typer.Option(help="Information content from a table of id and count.", metavar="FILE")]
+Prefer = Annotated[
+    str | None, typer.Option(help="Which wins where the file changes what you also changed.", metavar="file|mine")
+]
+DiscardEdits = Annotated[
+    bool, typer.Option("--discard-edits", help="Undo your edits of imported values. What you added stays.")
+]
+ForceRemoval = Annotated[bool, typer.Option("--force", help="Also delete what you have attached to it.")]
 PairsFile = Annotated[Path | None, typer.Option("--pairs", help="A table with the columns a and b.", metavar="FILE")]
 
 

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from ontokin.service import views
-from ontokin.service.commands.options import Count, Counts, Information, Measure, Source, Style, Via, opened
+from ontokin.service.commands.options import (
+    Count,
+    Counts,
+    DiscardEdits,
+    ForceRemoval,
+    Information,
+    Measure,
+    Prefer,
+    Source,
+    Style,
+    Via,
+    opened,
+)
 from ontokin.service.output import Format, emit
 
 app = typer.Typer(help="Store, compare and rank sets of concepts.", no_args_is_help=True)
@@ -15,9 +27,14 @@ app = typer.Typer(help="Store, compare and rank sets of concepts.", no_args_is_h
 @app.command()
 def add(
     file: Annotated[Path, typer.Argument(help="HPOA, GAF, or a table of profile and term.")],
-    name: Annotated[str, typer.Option(help="The set's name. It replaces any set of that name.")],
+    name: Annotated[str, typer.Option(help="The set's name. A set of that name is updated.")],
     prefix: Annotated[str | None, typer.Option(help="Only the profiles whose id starts with this.")] = None,
     source: Source = None,
+    prefer: Prefer = None,
+    discard_edits: DiscardEdits = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a set of another source's concepts, with what you attached to it.")
+    ] = False,
     style: Style = Format.TABLE,
 ) -> None:
     """Store a set of profiles.
@@ -25,7 +42,7 @@ def add(
     Example: ontokin profiles add phenotype.hpoa --name omim --prefix OMIM
     """
     with opened(writes=True) as kb:
-        emit(kb.add_profiles(file, name, source, prefix), style, views.profile_report)
+        emit(kb.add_profiles(file, name, source, prefix, prefer, discard_edits, force), style, views.profile_report)
 
 
 @app.command("list")
@@ -39,13 +56,13 @@ def list_(style: Style = Format.TABLE) -> None:
 
 
 @app.command()
-def remove(name: str, style: Style = Format.TABLE) -> None:
+def remove(name: str, force: ForceRemoval = False, style: Style = Format.TABLE) -> None:
     """Delete a profile set.
 
     Example: ontokin profiles remove omim
     """
     with opened(writes=True) as kb:
-        emit({"removed": name, "links_dropped": kb.remove_profiles(name)}, style, lambda _: [f"Removed {name}."])
+        emit({"removed": name, "links_dropped": kb.remove_profiles(name, force)}, style, lambda _: [f"Removed {name}."])
 
 
 @app.command()

@@ -5,11 +5,16 @@ from typing import Annotated
 
 import typer
 
-from ontokin.service import views
-from ontokin.service.commands.options import Model, Style, opened
+from ontokin.schema.results import ImportPreview, ImportReport
+from ontokin.service.change_views import ChangeFormat, emit_changes, emit_report
+from ontokin.service.commands.options import DiscardEdits, ForceRemoval, Model, Prefer, Style, opened
 from ontokin.service.output import Format, emit
 
 app = typer.Typer()
+Language = Annotated[str | None, typer.Option(help="The language of the labels shown. Default: en.")]
+ChangeStyle = Annotated[
+    ChangeFormat, typer.Option("--format", case_sensitive=False, help="How to print it; markdown gives release notes.")
+]
 
 
 @app.command("import")
@@ -17,17 +22,49 @@ def import_(
     files: Annotated[list[str], typer.Argument(help="Paths, URLs, or wordnet, oewn, obo:NAME, political-events.")],
     name: Annotated[str | None, typer.Option(help="The source's name. Default: the first file's.")] = None,
     reason: Annotated[bool, typer.Option("--reason", help="Add the parents that a reasoner infers.")] = False,
-    lang: Annotated[str | None, typer.Option(help="The language of the labels shown. Default: en.")] = None,
+    lang: Language = None,
     fetch_imports: Annotated[bool, typer.Option("--fetch-imports", help="Download missing owl:imports.")] = False,
-    style: Style = Format.TABLE,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and write nothing.")] = False,
+    prefer: Prefer = None,
+    discard_edits: DiscardEdits = False,
+    force: Annotated[bool, typer.Option("--force", help="Accept a file that drops or relabels most concepts.")] = False,
+    style: ChangeStyle = ChangeFormat.TABLE,
 ) -> None:
-    """Import files as one source, replacing any source of that name.
+    """Import files as one source. A source of that name is updated, and keeps what you have added to it.
 
     Example: ontokin import pizza.owl --reason
     """
-    with opened(writes=True) as kb:
-        report = kb.import_ontology(files, name=name, reason=reason, lang=lang, fetch_imports=fetch_imports)
-        emit(report, style, views.import_report)
+    with opened(writes=not dry_run) as kb:
+        run = kb.preview_import if dry_run else kb.import_ontology
+        report = run(
+            files,
+            name=name,
+            reason=reason,
+            lang=lang,
+            fetch_imports=fetch_imports,
+            prefer=prefer,
+            discard_edits=discard_edits,
+            force=force,
+        )
+    if isinstance(report, ImportPreview):
+        emit_changes(report, style)
+    elif isinstance(report, ImportReport):
+        emit_report(report, style)
+
+
+@app.command()
+def diff(
+    old: Annotated[str, typer.Argument(help="A source's name, or anything that import takes.")],
+    new: Annotated[str, typer.Argument(help="Likewise.")],
+    lang: Language = None,
+    style: ChangeStyle = ChangeFormat.TABLE,
+) -> None:
+    """List the concepts that were added, removed, merged, obsoleted, renamed, redefined or moved.
+
+    Example: ontokin diff hp hp-new.obo --format markdown
+    """
+    with opened() as kb:
+        emit_changes(kb.diff(old, new, lang), style)
 
 
 @app.command()
@@ -41,14 +78,14 @@ def sources(style: Style = Format.TABLE) -> None:
 
 
 @app.command()
-def remove(name: str, style: Style = Format.TABLE) -> None:
-    """Delete a source, with the relationships attached to its concepts.
+def remove(name: str, force: ForceRemoval = False, style: Style = Format.TABLE) -> None:
+    """Delete a source.
 
     Example: ontokin remove pizza
     """
     with opened(writes=True) as kb:
-        links = kb.remove(name)
-    lines = [f"Removed {name}" + (f", and {links:,} links from other nodes." if links else ".")]
+        links = kb.remove(name, force)
+    lines = [f"Removed {name}" + (f", and {links:,} of your links." if links else ".")]
     emit({"removed": name, "links_dropped": links}, style, lambda _: lines)
 
 
@@ -56,6 +93,7 @@ def remove(name: str, style: Style = Format.TABLE) -> None:
 def export(
     name: str,
     file: Annotated[Path, typer.Argument(help="Ends in .ttl, .owl, .rdf, .nt, .jsonld, .csv or .tsv, and maybe .gz.")],
+    force: Annotated[bool, typer.Option("--force", help="Overwrite a file that was imported.")] = False,
     style: Style = Format.TABLE,
 ) -> None:
     """Write a source to a file that imports as the same graph.
@@ -63,7 +101,7 @@ def export(
     Example: ontokin export pizza pizza.ttl
     """
     with opened() as kb:
-        kb.export(name, file)
+        kb.export(name, file, force)
     emit({"source": name, "file": str(file)}, style, lambda _: [f"Wrote {name} to {file}."])
 
 

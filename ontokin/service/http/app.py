@@ -52,7 +52,7 @@ async def health(request: Request) -> Response:
     """Whether queries can be answered. It needs no token, so it tells nothing more."""
 
     def ask(kb: KnowledgeBase) -> bodies.Health:
-        kb.database.stamp()
+        kb.catalog.changes.version()
         return bodies.Health("ok")
 
     try:

@@ -28,7 +28,7 @@ async def similarity(request: Request) -> Response:
         )
 
     kb = request.app.state.kb
-    if asked.measure in _INSTANT and not asked.via and not asked.ic and kb.catalog.at_hand(asked.source or None):
+    if asked.measure in _INSTANT and not asked.via and not asked.ic and kb.catalog.is_loaded(asked.source or None):
         return reply(ask(kb))  # quicker than handing it to a thread
     return await answer(request, ask)
 

@@ -1,4 +1,4 @@
-"""The cache's files. Any of them may be missing, damaged or unwritable, and nothing is lost."""
+"""The files of compiled indexes. Any of them may be missing, damaged or unwritable, and nothing is lost."""
 
 import json
 import os
@@ -8,6 +8,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
 
 from ontokin.files.atomic import replace_text, replacing
+from ontokin.schema.records import Generation
 from ontokin.settings import Settings
 from ontokin.taxonomy import mapped
 
@@ -15,15 +16,21 @@ Packed = TypeVar("Packed")
 LAYOUT = 1  # raise it when the arrays, or what they mean, change
 
 
-class Seal(NamedTuple):
-    """Vouches that one exact file agreed with the store at `stamp`."""
+class CacheEntry(NamedTuple):
+    """Says that one exact file agreed with the database at `version`, and gives the digest of what was stored then."""
 
     file: str
-    stamp: str
+    version: str
     digest: str
 
 
-class Shelf:
+def index_file(generation: Generation) -> str:
+    return f"{generation.token}.index"
+
+
+class IndexCache:
+    """Each file's name starts with the token of the generation that it was made from."""
+
     def __init__(self, settings: Settings) -> None:
         login = settings.login
         server = blake2b(f"{login.uri} {login.database}".encode(), digest_size=8).hexdigest() if login else "private"
@@ -39,37 +46,40 @@ class Shelf:
             self._make_folder()
             replace_text(self.folder / name, json.dumps(content))
 
-    def seal_of(self, name: str) -> Seal | None:
+    def index_files(self) -> list[str]:
+        return [path.name for path in self.folder.glob("*.index")]
+
+    def entry(self, name: str) -> CacheEntry | None:
         with suppress(TypeError):
-            return Seal(*self.read_json(f"{name}.seal"))
+            return CacheEntry(*self.read_json(f"{name}.seal"))
         return None
 
-    def reseal(self, name: str, seal: Seal) -> None:
-        self.write_json(f"{name}.seal", seal)
+    def save_entry(self, name: str, entry: CacheEntry) -> None:
+        self.write_json(f"{name}.seal", entry)
 
-    def open(self, name: str, shape: type[Packed], seal: Seal | None) -> Packed | None:
-        """None unless the file is the one that was sealed."""
+    def open(self, name: str, shape: type[Packed], entry: CacheEntry | None) -> Packed | None:
+        """None unless the file is the one that the entry describes."""
         with suppress(OSError, ValueError, KeyError, TypeError), (self.folder / name).open("rb") as file:
-            if seal and _identity(file.fileno()) == seal.file:
+            if entry and _identity(file.fileno()) == entry.file:
                 return mapped.read(shape, file)
         return None
 
-    def put(self, name: str, packed: Any, stamp: str = "", digest: str = "") -> Seal:
+    def put(self, name: str, packed: Any, version: str = "", digest: str = "") -> CacheEntry:
         identity = ""
         with suppress(OSError):
             self._make_folder()
             with replacing(self.folder / name) as file:
                 mapped.write(packed, file)
                 file.flush()
-                os.fsync(file.fileno())
                 identity = _identity(file.fileno())
-        self.reseal(name, seal := Seal(identity, stamp, digest))
-        return seal
+        entry = CacheEntry(identity, version, digest)
+        self.save_entry(name, entry)
+        return entry
 
     def derived(self, name: str, shape: type[Packed], origin: str, make: Callable[[], Packed]) -> Packed:
         """Made again unless the file was made from `origin`."""
-        seal = self.seal_of(name)
-        if not (seal and seal.digest == origin and (packed := self.open(name, shape, seal))):
+        entry = self.entry(name)
+        if not (entry and entry.digest == origin and (packed := self.open(name, shape, entry))):
             self.put(name, packed := make(), digest=origin)
         return packed
 
