@@ -79,20 +79,22 @@ def test_the_next_read_finishes_a_change_that_was_cut(kb, any_site, write, monke
     assert job == "remove" or any_site.json("show", "whale")["parents"] == ["pet"]
 
 
-def test_a_write_that_waits_for_an_open_transaction_says_so(kb, any_site, write):
+def test_a_write_that_waits_for_an_open_transaction_says_so_and_keeps_its_edits(kb, any_site, write):
     class Releasing(Notes):
         def note(self, text):
             super().note(text)
-            held.rollback()
+            held.commit()
 
     kb.import_ontology(write("animals.csv", ANIMALS))
     with kb.database.connect().session() as session, any_site.connect(progress := Releasing()) as importer:
         held = session.begin_transaction(timeout=60)
-        held.run("MATCH (c:Concept {id: 'whale'}) SET c.checked = true").consume()
-        importer.import_ontology(write("animals.csv", ANIMALS.replace("mammal,whale", "mammal,orca")))
+        held.run("MATCH (a:Concept {id: 'whale'}), (b:Concept {id: 'cat'}) SET a.label = 'mine', b.note = 1").consume()
+        changed = ANIMALS.replace("mammal,whale", "pet,orca").replace("cat,mammal|pet,cat\n", "")
+        importer.import_ontology(write("animals.csv", changed))
     [note] = progress.notes
     assert re.match(r"Waiting for another client's open transaction, neo4j-transaction-\d+, which neo4j opened", note)
-    assert kb.show("whale").label == "orca"
+    whale, cat = kb.show("whale"), kb.show("cat")
+    assert (whale.label, whale.parents, cat.obsolete, cat.annotations) == ("mine", ["pet"], True, {"note": 1})
 
 
 def test_a_reader_who_cannot_see_the_writer_neither_waits_for_it_nor_sweeps_its_work(kb, any_site, write, monkeypatch):

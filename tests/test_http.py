@@ -60,6 +60,7 @@ def soon(ask, expected):
         ("tree woodwind", "tree?term=woodwind", None),
         ("search reed", "search?text=reed", None),
         ("sources", "sources", None),
+        ("diff odd instruments", "diff?old=odd&new=instruments", None),
         ("number common violin harp", "number?operation=common&argument=violin&argument=harp", None),
         ("icf view woodwind piano", "icf/view?term=woodwind&under=piano", None),
         ("matrix violin oboe", "matrix", {"terms": ["violin", "oboe"]}),
@@ -88,6 +89,7 @@ def test_refusals_say_why(api):
 
     assert refusal("GET", "/api/sources", headers={"host": "elsewhere.example"})[0] == 400
     assert refusal("GET", "/api/similarity?a=violin&b=vioIin")[0] == 404
+    assert refusal("GET", f"/api/diff?old=odd&new={BUNDLED / 'instruments.ttl'}")[0] == 404
     assert "read-only" in refusal("POST", "/api/cypher", json={"query": "MATCH (n) DETACH DELETE n"})[1]
     assert refusal("POST", "/api/cypher", json={"query": "RETURN 1", "write": True})[0] == 422
     assert refusal("POST", "/api/compare", json={"a": "a", "b": "b", "model": "some/model"})[0] == 422

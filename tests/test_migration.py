@@ -16,7 +16,8 @@ OWN_DATA = """MATCH (dog:Concept {id: 'dog'})-[edge:IS_A]->({id: 'pet'}), (cat:C
     CREATE (:Note {text: 'first', at: datetime('2024-01-01T10:00[Europe/Oslo]'), on: [date('2024-01-01')],
             from: localtime('09:00'), utc: datetime('2024-01-01T10:00Z'), lasts: duration('P1DT2H')})
             -[:ABOUT]->(whale),
-        (dog)-[:CHASES {imported: true}]->(cat), (:Concept {source: 'animals', id: 'own', label: 'own'})-[:IS_A]->(dog)"""
+        (dog)-[:CHASES {imported: true}]->(cat),
+        (:Concept {source: 'animals', id: 'own', label: 'own'})-[:IS_A]->(dog)"""
 # Ends the process in the middle of a replacement that takes several transactions.
 KILLED_IN_A_SWITCH = """
 import os

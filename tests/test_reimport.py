@@ -320,7 +320,7 @@ def test_one_broken_source_fails_no_query_on_the_others(kb, any_site, release, w
         assert again.similarity("saw", "tool", "path").score == 1 / 2
         assert [match.id for match in again.search("saw")] == [tag.id for tag in again.tag("A saw.")] == ["saw"]
         assert [source.name for source in again.sources()] == ["tools"]
-        assert "Two concepts of 'zoo' have the id 'Z:cat'" in progress.notes[0]
+        assert "broken the source 'zoo'. Two concepts have the id 'Z:cat'" in progress.notes[0]
         with pytest.raises(StoreError, match="Two concepts"):
             again.show("dog", source="zoo")
 

@@ -123,5 +123,6 @@ def _from_format_1(value: Any) -> Any:
     if kind in ("Date", "Duration"):
         return {"type": kind.upper(), "text": text}
     is_zoned = re.search(r"[+-]\d\d:\d\d(:\d\d)?$", text)
-    zone = f"[{value['zone']}]" if kind == "DateTime" and value["zone"] else ""
+    # The driver gives the zone UTC to a plain offset of zero.
+    zone = f"[{value['zone']}]" if kind == "DateTime" and value["zone"] not in (None, "UTC") else ""
     return {"type": f"{'ZONED' if is_zoned else 'LOCAL'} {kind.upper()}", "text": text + zone}

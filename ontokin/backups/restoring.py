@@ -16,10 +16,10 @@ from ontokin.catalog.session import WriteSession
 from ontokin.catalog.sources import Catalog
 from ontokin.collector import collector_paused
 from ontokin.errors import BadInputError, WouldLoseDataError
-from ontokin.schema.graph import BASELINE, RESOURCE, Holding
+from ontokin.schema.graph import ANNOTATED_WITH, BASELINE, IMPORTED, RESOURCE, Holding
 from ontokin.schema.records import Generation, Live, now
 from ontokin.schema.results import RestoreReport
-from ontokin.store import dump, nodes, values
+from ontokin.store import derived, dump, nodes, values
 from ontokin.store.nodes import Link, Node
 from ontokin.store.pending import Change
 
@@ -141,6 +141,8 @@ class _Restoration:
             for link in nodes.links_from(self._connection, held):
                 if link.end in held:
                     present[link[1:4]].append((digest(values.encode(link.properties)), link.element))
+                elif link.start in self._replaced and _is_ours_to_another_source(link):
+                    self.change.delete_link(link)
         stated = set()
 
         def between_new_nodes() -> Iterator[tuple[str, str, str, dict[str, object]]]:
@@ -170,6 +172,11 @@ class _Restoration:
         for link in (*nodes.links_from(self._connection, documents), *nodes.links_to(self._connection, documents)):
             if not {link.start, link.end} <= held:
                 self.change.delete_link(link)
+
+
+def _is_ours_to_another_source(link: Link) -> bool:
+    """Of a link from a restored document or profile, to a node that the backup lacks."""
+    return derived.is_untouched(link) or (link.type, link.properties) == (ANNOTATED_WITH, {IMPORTED: True})
 
 
 def _links_in(rows: Iterator[SavedNode | SavedLink]) -> Iterator[SavedLink]:

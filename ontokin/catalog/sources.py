@@ -13,7 +13,7 @@ from ontokin.catalog.listing import Listing
 from ontokin.catalog.opened import Arrays, Opened, OpenSource
 from ontokin.catalog.session import WriteSession
 from ontokin.collector import collector_paused
-from ontokin.errors import BrokenSourceError, ChangedError, LimitError, StoreError
+from ontokin.errors import BrokenSourceError, ChangedError, LimitError, OntokinError, StoreError
 from ontokin.progress import Progress
 from ontokin.schema.graph import Holding
 from ontokin.schema.records import Generation, Live
@@ -42,7 +42,7 @@ class Catalog:
         self.changes = ChangeDetector(self.database, ServerHome.within(settings.home))
         self._listing = Listing(NEVER_STARTED, Live())
         self._open: dict[str, Opened[Any]] = {}  # by token
-        self._broken: dict[str, tuple[str, BrokenSourceError]] = {}  # by token: the version, and what was wrong then
+        self._broken: dict[str, tuple[str, OntokinError]] = {}  # by token: the version, and what was wrong then
         self._turn = threading.RLock()
         self._is_writing = False
         # A service trades a moment's staleness for speed, and answers from what it holds while that is checked.
@@ -94,7 +94,7 @@ class Catalog:
         if faults and not opened:
             raise faults[0]
         for passed_over in faults:
-            self.progress.note(f"{passed_over.cause} That source is left out. {passed_over.remedy}")
+            self.progress.note(f"{passed_over.cause} It is left out here. {passed_over.remedy}")
         return opened
 
     def compiled(
@@ -206,7 +206,7 @@ class Catalog:
     def _held(self, generation: Generation, shape: type[Arrays]) -> Opened[Arrays] | None:
         broken_at, fault = self._broken.get(generation.token, ("", None))
         if fault and broken_at == self._listing.version:
-            raise BrokenSourceError(fault.cause, fault.remedy)
+            raise _broken(generation, fault)
         held = self._open.get(generation.token)
         if held and held.entry.version == self._listing.version:
             return held
@@ -250,10 +250,10 @@ class Catalog:
 
         with collector_paused():
             try:
-                outline = outline_of(snapshot)
-            except BrokenSourceError as fault:
-                self._broken[generation.token] = version, fault
-                raise
+                outline = Outline.build(snapshot.concepts(), snapshot.edges())
+            except (BrokenSourceError, LimitError) as error:
+                self._broken[generation.token] = version, error
+                raise _broken(generation, error) from error
             index = Index.build(outline)
             moved = snapshot.place(zip(index.ids.tolist(), outline.placements(), strict=True))
         if not moved:
@@ -269,11 +269,8 @@ class Catalog:
         return Opened(generation, index, entry)
 
 
-def outline_of(snapshot: "Snapshot") -> Outline:
-    try:
-        return Outline.build(snapshot.concepts(), snapshot.edges())
-    except LimitError as error:
-        raise BrokenSourceError(f"{snapshot.source!r} can't be numbered. {error.cause}", error.remedy) from error
+def _broken(generation: Generation, fault: OntokinError) -> BrokenSourceError:
+    return BrokenSourceError(f"Edits have broken the source {generation.name!r}. {fault.cause}", fault.remedy)
 
 
 def _never_still(name: str) -> StoreError:

@@ -1,7 +1,7 @@
 """The methods that store, list and remove sources."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 from ontokin.files.paths import PathLike
 from ontokin.knowledge.core import Core, asked_again
@@ -12,7 +12,27 @@ from ontokin.schema import results
 from ontokin.schema.graph import Holding
 
 
+class ImportOptions(TypedDict, total=False):
+    name: str | None
+    reason: bool
+    lang: str | None
+    fetch_imports: bool
+    prefer: str | None
+    discard_edits: bool
+    force: bool
+
+
 class SourceMethods(Core):
+    @overload
+    def import_ontology(
+        self, *inputs: Any, dry_run: Literal[False] = False, **options: Unpack[ImportOptions]
+    ) -> results.ImportReport: ...
+
+    @overload
+    def import_ontology(
+        self, *inputs: Any, dry_run: Literal[True], **options: Unpack[ImportOptions]
+    ) -> results.ImportPreview: ...
+
     def import_ontology(
         self,
         *inputs: Any,
@@ -20,47 +40,32 @@ class SourceMethods(Core):
         reason: bool = False,
         lang: str | None = None,
         fetch_imports: bool = False,
+        dry_run: bool = False,
         prefer: str | None = None,
         discard_edits: bool = False,
         force: bool = False,
-    ) -> results.ImportReport:
+    ) -> results.ImportReport | results.ImportPreview:
         """Reads paths, URLs, short names or `rdflib.Graph`s as one source, or as a new release of the one so named.
 
         Raises WouldLoseDataError if the file changes what the user also changed, unless `prefer` is "file" or "mine";
         and if it looks cut short or unrelated, unless `force` is set. `discard_edits` undoes edits of imported values.
+        `dry_run` writes nothing, and reports what would change, or why the import would stop.
         """
         from ontokin.ingest import importing, reading
         from ontokin.ingest.updates.plan import Policy
 
         options, policy = reading.Options(lang, reason, fetch_imports), Policy(prefer, discard_edits, force)
+        if dry_run:
+            return asked_again(importing.preview)(self.catalog, flattened(inputs), name, options, policy)
         return importing.run(self.catalog, self.encoders, flattened(inputs), name, options, policy)
 
     @asked_again
-    def preview_import(
-        self,
-        *inputs: Any,
-        name: str | None = None,
-        reason: bool = False,
-        lang: str | None = None,
-        fetch_imports: bool = False,
-        prefer: str | None = None,
-        discard_edits: bool = False,
-        force: bool = False,
-    ) -> results.ImportPreview:
-        """Says what `import_ontology` would do with these arguments, or why it would stop. It writes nothing."""
-        from ontokin.ingest import importing, reading
-        from ontokin.ingest.updates.plan import Policy
-
-        options, policy = reading.Options(lang, reason, fetch_imports), Policy(prefer, discard_edits, force)
-        return importing.preview(self.catalog, flattened(inputs), name, options, policy)
-
-    @asked_again
-    def diff(self, old: Any, new: Any, lang: str | None = None) -> results.Changes:
-        """Compares two releases. Each is a source's name, or anything that `import_ontology` reads."""
+    def diff(self, old: Any, new: Any, lang: str | None = None, read_files: bool = True) -> results.Changes:
+        """Compares two releases. Each is a source's name or, with `read_files`, what `import_ontology` reads."""
         from ontokin.ingest import reading
         from ontokin.ingest.updates import comparing
 
-        return comparing.diff(self.catalog, old, new, reading.Options(lang))
+        return comparing.diff(self.catalog, old, new, reading.Options(lang), read_files)
 
     def sources(self) -> list[results.Source]:
         return browse.sources(self.catalog)

@@ -38,6 +38,7 @@ class _Operation(IntEnum):
     REMOVE_LABELS = auto()
     REPLACE_NODES = auto()
     UPDATE_NODES = auto()
+    UPDATE_UNLESS_EDITED = auto()
     SET_VECTORS = auto()
     ADD_LABELS = auto()
     UPDATE_LINKS = auto()
@@ -51,14 +52,20 @@ class _Operation(IntEnum):
 _NODE = "UNWIND $rows AS row MATCH (n) WHERE elementId(n) = row[0] AND (row[1] IS NULL OR n.id = row[1])"
 _LINK = """UNWIND $rows AS row MATCH ()-[r]->() WHERE elementId(r) = row[0]
     AND elementId(startNode(r)) = row[1] AND elementId(endNode(r)) = row[2]"""
+_LOCK = "SET n.id = n.id"  # waits for other clients' open transactions, so that what is read next is final
 _QUERIES = {
     _Operation.DELETE_LINKS: f"{_LINK} DELETE r",
-    _Operation.DELETE_NODES: f"""{_NODE} WITH n, EXISTS {{ (n)--() }} AS linked
-        CALL (n, linked) {{ WITH * WHERE linked AND n:OntokinTerm|OntokinProfile SET n.obsolete = true }}
-        WITH n WHERE NOT linked DELETE n""",
+    _Operation.DELETE_NODES: f"""{_NODE} {_LOCK}
+        WITH n, EXISTS {{ (n)--() }}
+            OR (row[2] IS NOT NULL AND any(name IN keys(n) + labels(n) WHERE NOT name IN row[2])) AS is_wanted
+        CALL (n, is_wanted) {{ WITH * WHERE is_wanted AND n:OntokinTerm|OntokinProfile SET n.obsolete = true }}
+        WITH n WHERE NOT is_wanted DELETE n""",
     _Operation.REMOVE_LABELS: f"{_NODE} REMOVE n:$(row[2])",
     _Operation.REPLACE_NODES: f"{_NODE} {setting('n', '=', 'row[2]')}",
     _Operation.UPDATE_NODES: f"{_NODE} {setting('n', '+=', 'row[2]')}",
+    _Operation.UPDATE_UNLESS_EDITED: f"""{_NODE} {_LOCK} WITH n, row UNWIND row[2] AS value
+        WITH n, value WHERE n[value[0]] = value[1] OR (n[value[0]] IS NULL AND value[1] IS NULL)
+        SET n[value[0]] = value[2]""",
     _Operation.SET_VECTORS: f"""{_NODE} SET n.embedding_of = row[2]
         WITH n, row CALL db.create.setNodeVectorProperty(n, 'embedding', row[3])""",
     _Operation.ADD_LABELS: f"{_NODE} SET n:$(row[2])",
@@ -107,9 +114,19 @@ class Change:
             query, rows, staging.EDGE_BATCH, lambda amount: None, workers=1, token=self.generation.token
         )
 
-    def delete_node(self, element: str, node_id: object) -> None:
-        """A node that still has a link is kept, and a concept or profile is then marked as obsolete."""
-        self._add(_Operation.DELETE_NODES, [element, _checkable(node_id)], _DELETION_WEIGHT)
+    def delete_node(self, element: str, node_id: object, known: Collection[str] | None = None) -> None:
+        """A node is kept if it still has a link, or has gained a label or key beyond the `known` ones.
+
+        A concept or profile is then marked as obsolete.
+        """
+        row = [element, _checkable(node_id), None if known is None else list(known)]
+        self._add(_Operation.DELETE_NODES, row, _DELETION_WEIGHT)
+
+    def update_unless_edited(self, element: str, node_id: object, before: Properties, after: Properties) -> None:
+        """As `update_node`, for values from files. An edit since `before` was read counts as the later write."""
+        self._keys.update(key for key, value in after.items() if value is not None)
+        rows = [[key, before[key], value] for key, value in after.items()]
+        self._add(_Operation.UPDATE_UNLESS_EDITED, [element, _checkable(node_id), rows], len(rows))
 
     def update_node(self, element: str, node_id: object, properties: Properties) -> None:
         """None removes a property."""

@@ -45,7 +45,6 @@ class Digest:
 class Snapshot:
     """Raw rows. Most only serve to show that nothing has changed."""
 
-    source: str
     elements: list[str] = field(default_factory=list)
     rows: list[list[Any]] = field(default_factory=list)
     links: list[list[Any]] = field(default_factory=list)
@@ -63,8 +62,8 @@ class Snapshot:
         for concept_id, count in Counter(concept.id for concept in found).most_common(1):
             if count > 1:
                 raise BrokenSourceError(
-                    f"Two concepts of {self.source!r} have the id {concept_id!r}.",
-                    "Change or delete one with `ontokin cypher --write`.",
+                    f"Two concepts have the id {concept_id!r}.",
+                    "Change or delete one with `ontokin cypher --write`, or import again with --discard-edits.",
                 )
         return found
 
@@ -121,7 +120,7 @@ def take(connection: Connection, generation: Generation) -> Snapshot:
         CALL (some) {{ UNWIND some AS c MATCH (c)-[r]->(t) WHERE {member("t", generation)}
             RETURN collect([c.id, type(r), t.id]) AS links }}
         RETURN elements, rows, links"""
-    found = Snapshot(generation.name)
+    found = Snapshot()
     with connection.session(default_access_mode="READ") as session:
         for elements, rows, links in session.run(query, source=generation.name):
             found.elements += elements

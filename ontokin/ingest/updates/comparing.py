@@ -14,9 +14,9 @@ from ontokin.schema.results import Changes
 
 
 @collector_paused()
-def diff(catalog: Catalog, old: Any, new: Any, options: reading.Options) -> Changes:
+def diff(catalog: Catalog, old: Any, new: Any, options: reading.Options, read_files: bool) -> Changes:
     """A source stands for the release that it was last imported from, so users' own concepts and edits don't show."""
-    sources = [_source_named(catalog, side) for side in (old, new)]
+    sources = [_source_named(catalog, side) if read_files else catalog.generation(side) for side in (old, new)]
     releases, users_own = [Release(), Release()], set[str]()
     for place, side in enumerate((old, new)):
         if sources[place] is None:

@@ -93,6 +93,8 @@ class _Merge:
         also_reset = CONCEPT_FIELDS if self._policy.discard_edits and not is_own else ()
         updates, properties = self._merge_properties(node_id, "", before.properties, stored, new.properties, also_reset)
         self._plan.update(node.element, updates)
+        as_imported = (key for key in updates if node.properties.get(key) == before.properties.get(key))
+        self._plan.unedited[node.element] = {key: before.properties.get(key) for key in as_imported}
         links = self._merge_links(node_id, before, new)
         if properties or links:
             still_dropped = before.dropped and properties.get("obsolete") is True  # an export lists these too

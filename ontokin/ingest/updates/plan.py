@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ontokin.errors import BadInputError, WouldLoseDataError
 from ontokin.ingest.updates.stored import Stored
-from ontokin.schema.records import Properties
+from ontokin.schema.records import DERIVED_PROPERTIES, Properties
 from ontokin.schema.releases import Release
 from ontokin.schema.results import Clash
 from ontokin.store import baselines
@@ -50,6 +50,7 @@ class Plan:
     baseline_changed: bool = False
     created: dict[str, Properties] = field(default_factory=dict)
     updates: defaultdict[str, Properties] = field(default_factory=lambda: defaultdict(dict))
+    unedited: dict[str, Properties] = field(default_factory=dict)  # imported values that `updates` replace
     added_labels: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     removed_labels: dict[str, set[str]] = field(default_factory=dict)
     deleted: list[str] = field(default_factory=list)
@@ -109,14 +110,20 @@ class Plan:
         nodes = [({*labels, *self.added_labels.get(new, ())}, properties) for new, properties in self.created.items()]
         made = dict(zip(self.created, change.create_nodes(stored.label, nodes), strict=True))
         for element, properties in self.updates.items():
-            change.update_node(element, self._stored_id(element), properties)
+            before = self.unedited.get(element, {})
+            if before:
+                after = {key: properties[key] for key in before}
+                change.update_unless_edited(element, self._stored_id(element), before, after)
+            if others := {key: value for key, value in properties.items() if key not in before}:
+                change.update_node(element, self._stored_id(element), others)
         for element, added in self.added_labels.items():
             if element not in made:
                 change.add_labels(element, self._stored_id(element), added)
         for element, removed in self.removed_labels.items():
             change.remove_labels(element, self._stored_id(element), removed)
         for element in self.deleted:
-            change.delete_node(element, self._stored_id(element))
+            node = stored.nodes[stored.ids[element]]
+            change.delete_node(element, self._stored_id(element), {*node.properties, *node.labels, *DERIVED_PROPERTIES})
         for link in self.deleted_links.values():
             change.delete_link(link)
         for link, properties in self.link_updates.values():

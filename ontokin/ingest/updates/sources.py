@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ontokin.catalog.opened import Opened
 from ontokin.catalog.session import WriteSession
-from ontokin.catalog.sources import Catalog, outline_of
+from ontokin.catalog.sources import Catalog
 from ontokin.errors import WouldLoseDataError
 from ontokin.ingest import embedding, mentions
 from ontokin.ingest.updates import differences, merging, repairs
@@ -116,7 +116,7 @@ def _renumber(plan: Plan, snapshot: Snapshot) -> Outline:
     removed = ((plan.id_of(link.start), link.type, plan.id_of(link.end)) for link in plan.deleted_links.values())
     added = ((plan.id_of(link.start), link.type, plan.id_of(link.end)) for link in plan.new_links)
     snapshot.relink(removed, added)
-    outline = outline_of(snapshot)
+    outline = Outline.build(snapshot.concepts(), snapshot.edges())
     placements = zip((concept.id for concept in outline.concepts), outline.placements(), strict=True)
     for reference, _, number, depth, cover in snapshot.place(placements):
         plan.update(reference, {"number": number, "depth": depth, "cover": cover})

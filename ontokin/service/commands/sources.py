@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ontokin.schema.results import ImportPreview, ImportReport
+from ontokin.knowledge.sources import ImportOptions
 from ontokin.service.change_views import ChangeFormat, emit_changes, emit_report
 from ontokin.service.commands.options import DiscardEdits, ForceRemoval, Model, Prefer, Style, opened
 from ontokin.service.output import Format, emit
@@ -34,22 +34,20 @@ def import_(
 
     Example: ontokin import pizza.owl --reason
     """
+    options = ImportOptions(
+        name=name,
+        reason=reason,
+        lang=lang,
+        fetch_imports=fetch_imports,
+        prefer=prefer,
+        discard_edits=discard_edits,
+        force=force,
+    )
     with opened(writes=not dry_run) as kb:
-        run = kb.preview_import if dry_run else kb.import_ontology
-        report = run(
-            files,
-            name=name,
-            reason=reason,
-            lang=lang,
-            fetch_imports=fetch_imports,
-            prefer=prefer,
-            discard_edits=discard_edits,
-            force=force,
-        )
-    if isinstance(report, ImportPreview):
-        emit_changes(report, style)
-    elif isinstance(report, ImportReport):
-        emit_report(report, style)
+        if dry_run:
+            emit_changes(kb.import_ontology(files, dry_run=True, **options), style)
+        else:
+            emit_report(kb.import_ontology(files, **options), style)
 
 
 @app.command()

@@ -73,6 +73,12 @@ async def sources(request: Request) -> Response:
     return await answer(request, KnowledgeBase.sources)
 
 
+@router.get("/diff", response_model=results.Changes)
+async def diff(request: Request, old: Name, new: Name) -> Response:
+    """As `diff`, for two stored sources."""
+    return await answer(request, lambda kb: kb.diff(old, new, read_files=False))
+
+
 @router.get("/concept", response_model=results.Description)
 async def concept(request: Request, term: Name, source: str = "") -> Response:
     """As `show`."""
