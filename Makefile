@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/ontokin demo
 
 test: .venv/installed-$(EXTRAS)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: .venv/installed-$(EXTRAS)
 	$(BIN)/ruff check .

@@ -25,6 +25,7 @@ settings.load_profile("seeded")
 # Tests must never reach the developer's own data.
 for variable in [name for name in os.environ if name.startswith("NEO4J_") or name == "ONTOKIN_HOME"]:
     del os.environ[variable]
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # for the peers, which ontokin's own settings don't cover
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,6 +4,7 @@ import random
 import re
 import signal
 import time
+from contextlib import suppress
 from itertools import count
 
 import pytest
@@ -105,6 +106,18 @@ def test_a_reader_who_cannot_see_the_writer_neither_waits_for_it_nor_sweeps_its_
         Change(session.writer, session.live, "animals")
         assert reader.show("dog").parents == ["mammal", "pet"]
         assert bolt(kb, "MATCH (g:OntokinSource {state: 'staging'}) RETURN g.name") == [{"g.name": "animals"}]
+
+
+def test_reads_and_backups_work_on_a_nearly_full_disk_with_leftovers(site, write, tmp_path):
+    full = {"ONTOKIN_MIN_FREE_MB": str(10**12)}
+    with site.connect() as kb:
+        kb.import_ontology(write("animals.csv", ANIMALS))
+        with suppress(KeyboardInterrupt), kb.catalog.writing() as session:
+            Change(session.writer, session.live, "animals")
+            raise KeyboardInterrupt
+    assert "nearly full" in site.fails("remove", "animals", **full)
+    assert "wup = 0.6667" in site.run("sim", "dog", "cat", "--measure", "wup", **full)
+    assert "It holds: source animals." in site.run("backup", tmp_path / "all.ontokin", **full)
 
 
 def test_a_change_is_assumed_where_the_signal_cannot_be_read(site, write, monkeypatch):

@@ -20,7 +20,8 @@ def backup(catalog: Catalog, path: Path) -> BackupReport:
     target = path.expanduser()
     if target.is_file() and target.stat().st_size and not archive.is_backup(target):
         raise WouldLoseDataError(f"{path} exists, and isn't a backup.", "Choose another name, or delete it first.")
-    with catalog.writing() as session:
+    session = catalog.new_session()
+    with session.holding_off_writers():
         return write(session, path, catalog.database.private)
 
 

@@ -50,6 +50,19 @@ class WriteSession:
                 self._cache.keep_only({generation.token for generation in generations.tidy(self.writer).values()})
 
     @contextmanager
+    def holding_off_writers(self) -> Iterator[None]:
+        """Holds the lock for a long read. It writes only to finish a decided change, so it works on a full disk."""
+        from ontokin.store import generations, migration, records
+
+        with self.writer.exclusive():
+            found = records.read_all(self.writer.connection)
+            self.live = Live.of(found)
+            if any(generation.is_switching for generation in found):
+                migration.upgrade(self.writer)
+                self.live = generations.tidy(self.writer)
+            yield
+
+    @contextmanager
     def keeping_indexes_fresh(self) -> Iterator[None]:
         """Indexes that were fresh stay fresh if every commit in between was this session's."""
         connection = self.writer.connection

@@ -131,7 +131,7 @@ class Catalog:
     @contextmanager
     def writing(self, wait: bool = True) -> Iterator[WriteSession]:
         """Holds the writer's lock. Without `wait`, raises StoreError if another command has it."""
-        session = self._new_session()
+        session = self.new_session()
         with self._turn:
             self._is_writing = True
             try:
@@ -142,7 +142,7 @@ class Catalog:
                 self._is_writing = False
             self._take(listing.read(self.database, self.changes, self.cache, self._listing))
 
-    def _new_session(self) -> WriteSession:
+    def new_session(self) -> WriteSession:
         from ontokin.store.writer import Writer
 
         return WriteSession(Writer(self.database.connect(), self.progress), self.cache, self.changes)
@@ -258,7 +258,7 @@ class Catalog:
             moved = snapshot.place(zip(index.ids.tolist(), outline.placements(), strict=True))
         if not moved:
             return self._put_in_cache(generation, index, version, digest)
-        session = self._new_session()
+        session = self.new_session()
         with session.keeping_indexes_fresh():
             undisturbed = self.changes.version() == version
             snapshots.renumber(session.writer, moved)

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -27,6 +28,7 @@ _LIKELY_AFTER = {
     **dict.fromkeys("i we you he she they will would can could should must may might who".split(), b"vr"),  # noqa: SIM905
 }
 _TEXTS_AT_ONCE = 500
+_Match = tuple[int, int, list[Meaning]]  # where a name starts and ends, and what it may mean
 
 
 class Mention(NamedTuple):
@@ -46,7 +48,26 @@ class Tagger:
             part = texts[first : first + _TEXTS_AT_ONCE]
             yield from self._choose_senses(part, [list(self._matches(text)) for text in part])
 
-    def _matches(self, text: str) -> Iterator[tuple[int, int, list[Meaning]]]:
+    def count(
+        self, texts: Sequence[str], earlier: Sequence[Mapping[int, int]] = (), changed: Set[int] = frozenset()
+    ) -> Iterator[Counter[int]]:
+        """How often each text mentions each concept.
+
+        Choosing senses takes most of the time. So given each text's `earlier` counts, and the concepts that have
+        `changed` since, it chooses again only where the outcome may differ.
+        """
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            part = texts[first : first + _TEXTS_AT_ONCE]
+            found, kept = [], []
+            for place, text in enumerate(part, first):
+                matches = list(self._matches(text))
+                settled = _still_right(matches, earlier[place], changed) if earlier else {}
+                found.append([match for match in matches if match[2][0].concept not in settled])
+                kept.append(settled)
+            for mentions, settled in zip(self._choose_senses(part, found), kept, strict=True):
+                yield Counter(mention.concept for mention in mentions) + Counter(settled)
+
+    def _matches(self, text: str) -> Iterator[_Match]:
         language = language_of(text)
         if self._is_wordnet and self._source.generation.english and language != ENGLISH:
             return  # German "war" and "die" aren't English words
@@ -80,9 +101,7 @@ class Tagger:
                     free = last + 1
                     break
 
-    def _choose_senses(
-        self, texts: Sequence[str], found: list[list[tuple[int, int, list[Meaning]]]]
-    ) -> list[list[Mention]]:
+    def _choose_senses(self, texts: Sequence[str], found: list[list[_Match]]) -> list[list[Mention]]:
         """Of a name's concepts, the one whose gloss and parents fit the sentence best. A rare sense needs a lead."""
         chosen = [[Mention(start, end, meanings[0].concept) for start, end, meanings in matches] for matches in found]
         contexts: dict[str, int] = {}
@@ -108,6 +127,22 @@ class Tagger:
                     fit -= [_POS_PENALTY * (pos not in likely) for pos in self._source.index.pos[concepts].tolist()]
                 chosen[number][place] = chosen[number][place]._replace(concept=concepts[int(fit.argmax())])
         return chosen
+
+
+def _still_right(matches: list[_Match], earlier: Mapping[int, int], changed: Set[int]) -> dict[int, int]:
+    """The earlier counts of each group of rival concepts that is unchanged, and is named as often as it was."""
+    group_of: dict[int, frozenset[int]] = {}
+    for _, _, meanings in matches:
+        if len(meanings) > 1:
+            rivals = frozenset().union(*(group_of.get(one.concept, {one.concept}) for one in meanings))
+            group_of.update(dict.fromkeys(rivals, rivals))
+    named = Counter(group_of.get(meanings[0].concept) for _, _, meanings in matches)
+    settled = {}
+    for group in set(group_of.values()):
+        counts = {concept: earlier.get(concept, 0) for concept in group}
+        if changed.isdisjoint(group) and sum(counts.values()) == named[group]:
+            settled.update(counts)
+    return settled
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -18,10 +17,11 @@ from ontokin.files.atomic import save
 from ontokin.ingest import origins
 from ontokin.language.models import Encoders
 from ontokin.schema.graph import Holding
-from ontokin.schema.records import Generation
+from ontokin.schema.records import Concept, Generation, hash_of
 from ontokin.schema.results import EmbedReport, SpaceReport
 from ontokin.store import concepts, generations, vectors
 from ontokin.store.pending import Change
+from ontokin.taxonomy.index import gloss_of
 
 
 def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) -> EmbedReport:
@@ -55,30 +55,47 @@ def embed(catalog: Catalog, encoders: Encoders, name: str, model: str | None) ->
     return EmbedReport(name, made.model, len(index), made.encoded, vectors.index_name(generation))
 
 
+def with_new_texts(
+    catalog: Catalog, encoders: Encoders, source: Generation, reworded: Sequence[Concept]
+) -> list[VectorFile]:
+    """An embedded source's vectors, and then those of any new texts of these concepts. Empty if it isn't embedded."""
+    stored = cached.stored(catalog, source, from_store=True)
+    if stored is None:
+        return []
+    texts = {hash_of(gloss): gloss for gloss in map(gloss_of, reworded)}
+    hashes = np.fromiter(texts, np.int64, len(texts))
+    missing = hashes[stored.rows_for(hashes) < 0]
+    if not len(missing):
+        return [stored]
+    matrix = encoders.get(stored.model).encode([texts[one] for one in missing.tolist()])
+    return [stored, VectorFile(stored.model, missing, matrix)]
+
+
 def update(
     catalog: Catalog,
-    encoders: Encoders,
     change: Change,
-    old: Generation,
     source: OpenSource,
+    files: list[VectorFile],
     elements: Sequence[str],
     reworded: Mapping[str, int | None],
 ) -> None:
-    """Keeps an embedded source embedded through an import. Only texts that have no vector yet are encoded.
+    """Keeps an embedded source embedded through an import, with the vectors of `with_new_texts`.
 
-    `reworded` gives, by id, the hash beside the vector of each concept whose text may have changed.
+    `reworded` gives, by id, the hash beside the stored vector of each concept whose text may have changed.
     """
-    index = source.index
-    # The store doesn't have the new generation yet, so nothing may be fetched under its name.
-    unstored = replace(source, generation=replace(source.generation, model=None))
-    made = ConceptVectors(catalog, unstored, encoders, old.model)
-    made.adopt(cached.stored(catalog, old, from_store=True))
-    file = VectorFile(made.model, index.gloss_hashes, made.matrix_with(np.arange(len(index))))
-    cached.save(catalog, source.generation, file)
+    hashes = source.index.gloss_hashes
+    matrix, known = np.zeros((len(hashes), files[0].matrix.shape[1]), np.float32), np.zeros(len(hashes), bool)
+    for file in files:
+        rows = file.rows_for(hashes)
+        matrix[rows >= 0] = file.matrix[rows[rows >= 0]]
+        known |= rows >= 0
+    # A text that the user edited has no vector until it is asked for.
+    usable = slice(None) if known.all() else known
+    cached.save(catalog, source.generation, VectorFile(files[0].model, hashes[usable], matrix[usable]))
     for concept_id, stored_hash in reworded.items():
-        place = index.positions.get(concept_id)
-        if place is not None and stored_hash != file.hashes[place]:
-            change.set_vector(elements[place], concept_id, int(file.hashes[place]), file.matrix[place])
+        place = source.index.positions.get(concept_id)
+        if place is not None and known[place] and stored_hash != hashes[place]:
+            change.set_vector(elements[place], concept_id, int(hashes[place]), matrix[place])
 
 
 def store_semspace(catalog: Catalog, name: str, export: Path | None) -> SpaceReport:

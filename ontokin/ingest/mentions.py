@@ -1,7 +1,7 @@
 """MENTIONS edges from documents to concepts, kept right when either side changes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
 
@@ -13,7 +13,7 @@ from ontokin.language.models import Encoders
 from ontokin.progress import Progress
 from ontokin.schema.graph import MENTIONS, Holding
 from ontokin.schema.records import Document, Edge, Generation, Properties
-from ontokin.store import concepts, derived, documents, nodes, staging
+from ontokin.store import concepts, derived, documents, staging
 from ontokin.store.connection import Connection
 from ontokin.store.pending import Change
 from ontokin.store.writer import Writer
@@ -31,13 +31,15 @@ def is_automatic(source: OpenSource, count: int) -> bool:
 
 def link(writer: Writer, staged: Generation, tagger: Tagger, texts: Texts, ends: Ends, count: int) -> None:
     """For documents or concepts that are still staged, and so have no mentions yet."""
+
+    def edges() -> Iterator[Edge]:
+        for part in _in_slices(writer.progress, texts, count):
+            counted = list(tagger.count(list(part.values())))
+            for (document, concept), facts in _as_links(part, counted, ends(set().union(*counted))).items():
+                yield Edge(document, MENTIONS, concept, "", facts)
+
     writer.declare(types=[MENTIONS], keys=["count"])
-    edges = (
-        Edge(document, MENTIONS, concept, "", properties)
-        for _, found in _found_in(writer.progress, tagger, texts, ends, count)
-        for (document, concept), properties in found.items()
-    )
-    staging.add_edges(writer, staged, edges, lambda amount: None)
+    staging.add_edges(writer, staged, edges(), lambda amount: None)
 
 
 def ends_of(connection: Connection, source: OpenSource) -> Ends:
@@ -69,15 +71,24 @@ def update(
     collection: Generation,
     source: OpenSource,
     elements: Sequence[str],
+    changed: Set[int] | None = None,
 ) -> int:
-    """Tags the documents again, and adds what differs to the change. Returns how many mentions there will be."""
-    connection, of_source, total = catalog.database.connect(), set(elements), 0
+    """Tags the documents again, and adds what differs to the change. Returns how many mentions there will be.
+
+    If `changed` gives the only concepts whose texts or parents are new, the choices among the others are kept.
+    """
+    connection, tagger, total = catalog.database.connect(), Tagger(catalog, encoders, source), 0
+    positions = {element: position for position, element in enumerate(elements)}
     texts, count = documents.read_all(connection, collection), documents.count(connection, collection)
-    tagger = Tagger(catalog, encoders, source)
-    for tagged, found in _found_in(catalog.progress, tagger, texts, lambda mentioned: elements, count):
-        stored = (one for one in nodes.links_from(connection, tagged, MENTIONS) if one.end in of_source)
-        derived.update(change, MENTIONS, stored, found)
-        total += len(found)
+    for part in _in_slices(catalog.progress, texts, count):
+        stored = [one for one in documents.mentions_of(connection, list(part)) if one.end in positions]
+        earlier: dict[str, dict[int, int]] = {document: {} for document in part}
+        for mention in stored if changed is not None else ():
+            earlier[mention.start][positions[mention.end]] = mention.properties["count"]
+        counted = tagger.count(list(part.values()), list(earlier.values()), changed or frozenset())
+        wanted = _as_links(part, counted, elements)
+        derived.update(change, MENTIONS, stored, wanted)
+        total += len(wanted)
     return total
 
 
@@ -94,19 +105,20 @@ def tag_collection(catalog: Catalog, encoders: Encoders, name: str | None, sourc
     return total
 
 
-def _found_in(
-    progress: Progress, tagger: Tagger, texts: Texts, ends: Ends, count: int
-) -> Iterator[tuple[list[str], dict[tuple[str, str], Properties]]]:
-    """For one slice after another: the documents' element ids, and their mentions by the element ids of both ends."""
+def _in_slices(progress: Progress, texts: Texts, count: int) -> Iterator[dict[str, str]]:
+    """Documents' contents, by element id."""
     with progress.step("Finding concepts in the documents", count) as advance:
-        while part := dict(islice(texts, _DOCUMENTS_AT_ONCE)):
-            tagged = tagger.tag([document.content for document in part.values()])
-            counted = [Counter(mention.concept for mention in found) for found in tagged]
-            elements = ends(set().union(*counted))
-            mentions = {
-                (document, elements[concept]): {"count": times}
-                for document, counts in zip(part, counted, strict=True)
-                for concept, times in counts.items()
-            }
-            yield list(part), mentions
+        while part := {element: document.content for element, document in islice(texts, _DOCUMENTS_AT_ONCE)}:
+            yield part
             advance(len(part))
+
+
+def _as_links(
+    tagged: Iterable[str], counted: Iterable[Counter[int]], elements: Mapping[int, str] | Sequence[str]
+) -> dict[tuple[str, str], Properties]:
+    """By the element ids of the document and the concept."""
+    return {
+        (document, elements[concept]): {"count": times}
+        for document, counts in zip(tagged, counted, strict=True)
+        for concept, times in counts.items()
+    }

@@ -32,6 +32,8 @@ COMMON_PREFIXES = {
     "sdo": "https://schema.org/",
 }
 _OBO_ID = re.compile(r"([A-Za-z][A-Za-z0-9]*(?:_[A-Za-z]+)*)_([^\s_/#:]+)")
+# It starts at the capital, which the engine finds far sooner than a place between two letters.
+_WORD_IN_CAMEL_CASE = re.compile(r"[A-Z](?<=[a-z].)(?=[a-z])")
 _URI_SCHEMES = frozenset({"http", "https", "urn", "file", "ftp", "mailto", "tag", "doi"})
 
 
@@ -75,7 +77,7 @@ def local_name(iri: str) -> str:
 
 
 def split_camel_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name)
+    return _WORD_IN_CAMEL_CASE.sub(r" \g<0>", name)
 
 
 def relationship_type(name: str) -> str:

@@ -23,20 +23,21 @@ class Entry(NamedTuple):
     links: dict[LinkKey, Properties]
     dropped: bool = False
 
-    def as_line(self) -> bytes:
+    def as_line(self) -> str:
+        """As text, since the bytes that orjson returns each hold on to a buffer of kilobytes."""
         links = [(*key[:2], self.links[key]) for key in sorted(self.links)]
-        return orjson.dumps((self.properties, links, self.dropped), option=orjson.OPT_SORT_KEYS)
+        return orjson.dumps((self.properties, links, self.dropped), option=orjson.OPT_SORT_KEYS).decode()
 
     @classmethod
-    def from_line(cls, line: bytes) -> "Entry":
+    def from_line(cls, line: str) -> "Entry":
         properties, links, dropped = orjson.loads(line)
         return cls(properties, {link_key(name, end, facts): facts for name, end, facts in links}, dropped)
 
 
 class Release:
-    """Entries by id, in the file's order. Each is held as a line of JSON, so equal entries are equal bytes."""
+    """Entries by id, in the file's order. Each is held as a line of JSON, so equal entries have equal lines."""
 
-    def __init__(self, lines: dict[str, bytes] | None = None) -> None:
+    def __init__(self, lines: dict[str, str] | None = None) -> None:
         self.lines = lines or {}
 
     @classmethod
@@ -68,7 +69,7 @@ class Release:
 
     def is_current(self, node_id: str) -> bool:
         """Whether the file has this node, which is told without decoding it."""
-        return self.lines.get(node_id, b"").endswith(b"false]")
+        return self.lines.get(node_id, "").endswith("false]")
 
     def differing_from(self, other: "Release") -> list[str]:
         """The ids whose entries differ, or that only one of the two has."""

@@ -26,8 +26,8 @@ def pages_of(release: Release, label: str) -> Iterator[Properties]:
     ids = list(release)
     for start in range(0, max(len(ids), 1), _ENTRIES_A_PAGE):
         some = ids[start : start + _ENTRIES_A_PAGE]
-        text = b"\n".join([orjson.dumps(some), *(release.lines[node_id] for node_id in some)])
-        yield {"id": f"{label} {start:09d}", "page": zlib.compress(text, 1)}
+        text = "\n".join([orjson.dumps(some).decode(), *(release.lines[node_id] for node_id in some)])
+        yield {"id": f"{label} {start:09d}", "page": zlib.compress(text.encode(), 1)}
 
 
 def read(connection: Connection, generation: Generation, label: str) -> Release | None:
@@ -37,7 +37,7 @@ def read(connection: Connection, generation: Generation, label: str) -> Release 
     release = Release()
     for (page,) in pages:
         try:
-            ids, *lines = zlib.decompress(page).split(b"\n")
+            ids, *lines = zlib.decompress(page).decode().split("\n")
             release.lines.update(zip(orjson.loads(ids), lines, strict=True))
         except (zlib.error, TypeError, ValueError) as error:
             raise StoreError(

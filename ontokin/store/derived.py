@@ -53,11 +53,10 @@ def update(
     change: Change, link_type: str, stored: Iterable[Link], wanted: Mapping[tuple[str, str], Properties]
 ) -> None:
     """Makes the derived links among `stored` into `wanted`, which is keyed by the element ids of both ends."""
-    missing = dict(wanted)
+    missing, own = dict(wanted), [key for key in _KEYS[link_type].every if key != IMPORTED]
     for link in filter(is_derived, stored):
         properties = missing.pop((link.start, link.end), None)
         if properties is not None:
-            own = [key for key in _KEYS[link_type].every if key != IMPORTED]
             if changed := {key: properties.get(key) for key in own if properties.get(key) != link.properties.get(key)}:
                 change.update_link(link, changed)
         elif is_untouched(link):

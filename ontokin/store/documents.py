@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from ontokin.schema.graph import MENTIONS
+from ontokin.schema.graph import IMPORTED, MENTIONS
 from ontokin.schema.records import Document, Generation
 from ontokin.store.connection import Connection, Transaction
 from ontokin.store.derived import is_derived_in_cypher, is_untouched_in_cypher
+from ontokin.store.nodes import Link
 from ontokin.store.properties import unless_deleted, without_vectors
 from ontokin.store.writer import Writer
 
@@ -51,6 +52,17 @@ def count_users_links(connection: Connection, collection: Generation, ids: Colle
     query = f"""{_documents(collection)} AND ($ids IS NULL OR d.id IN $ids)
         MATCH (d)-[r]-() WHERE NOT {is_untouched_in_cypher("r")} RETURN count(DISTINCT r)"""
     return int(connection.read(query, ids=None if ids is None else list(ids))[0][0])
+
+
+def mentions_of(connection: Connection, elements: list[str]) -> Iterator[Link]:
+    """Those that ontokin made. Of a user's properties on one, only the names are read."""
+    query = f"""UNWIND $elements AS element MATCH (d) WHERE elementId(d) = element
+        MATCH (d)-[m:{MENTIONS} {{imported: true}}]->(c) WHERE m.count IS :: INTEGER NOT NULL
+        RETURN element, collect([elementId(m), elementId(c), m.count, CASE WHEN size(keys(m)) > 2 THEN keys(m) END])"""
+    for document, mentions in connection.read(query, elements=elements):
+        for element, concept, count, keys in mentions:
+            properties = {**dict.fromkeys(keys or ()), IMPORTED: True, "count": count}
+            yield Link(element, document, MENTIONS, concept, properties)
 
 
 def merge_some(tx: Transaction, batch: Generation, collection: Generation, size: int) -> int:

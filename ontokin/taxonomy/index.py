@@ -147,6 +147,11 @@ class Index:
         return _gloss(self.labels[concept], self.synonyms[concept], self.definitions[concept])
 
 
+def gloss_of(concept: Concept) -> str:
+    """As `Index.gloss`, before there is an index."""
+    return _gloss(concept.label, _telling_synonyms(concept), concept.definition)
+
+
 def _telling_synonyms(concept: Concept) -> str:
     """Translations and chemical formulas would pull the vector away from the meaning."""
     telling = (name for name in concept.synonyms if _WORDS.fullmatch(name) and name not in concept.translations)

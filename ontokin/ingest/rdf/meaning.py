@@ -53,7 +53,7 @@ class _Interpreter:
         self._edges: list[Edge] = []
         self._references: set[str] = set()
         self._edge_notes: dict[tuple[str, str], Mapping[str, Any]] = {}
-        self._node_notes: defaultdict[str, list[bytes]] = defaultdict(list)
+        self._node_notes: defaultdict[str, list[str]] = defaultdict(list)
 
     def ontology(self) -> Ontology:
         about, conventions = self._statements.about, Conventions(self._prefixes.custom(), self._language)
@@ -79,7 +79,7 @@ class _Interpreter:
         concept = self._annotator.concept(iri, kind, annotations)
         concept.obsolete |= f"{OWL}DeprecatedClass" in facts.get((terms.TYPE, LINK), ())
         if notes := self._node_notes.get(iri):
-            concept.details = {**concept.details, AXIOM_NOTES: f"[{b','.join(sorted(set(notes))).decode()}]"}
+            concept.details = {**concept.details, AXIOM_NOTES: f"[{','.join(sorted(set(notes)))}]"}
         return concept
 
     def _relate(self, iri: str, kind: str, predicate: str, value: str) -> bool:
@@ -207,4 +207,5 @@ class _Interpreter:
         else:
             shown = self._id_of(value) if key[1] == LINK else value
             note = [self._annotator.name_of(key), shown, self._annotator.properties(notes)]
-            self._node_notes[subject].append(orjson.dumps(note, option=orjson.OPT_SORT_KEYS))
+            # As text, since the bytes that orjson returns each hold on to a buffer of kilobytes.
+            self._node_notes[subject].append(orjson.dumps(note, option=orjson.OPT_SORT_KEYS).decode())

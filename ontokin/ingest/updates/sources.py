@@ -1,6 +1,9 @@
 """Bringing a stored source up to a new release, with its numbers, vectors and mentions, in one change."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ontokin.catalog.opened import Opened
 from ontokin.catalog.session import WriteSession
@@ -12,7 +15,7 @@ from ontokin.ingest.updates.plan import Plan, Policy
 from ontokin.ingest.updates.stored import Stored
 from ontokin.language.models import Encoders
 from ontokin.schema.graph import RESOURCE, Holding
-from ontokin.schema.records import Generation, Ontology, Properties
+from ontokin.schema.records import Concept, Generation, Ontology, Properties
 from ontokin.schema.releases import Release
 from ontokin.schema.results import Changes
 from ontokin.store import concepts, generations, snapshots
@@ -74,38 +77,63 @@ def apply(
         if policy.discard_edits and repairs.restore_identities(session, old):
             update = prepare(connection, old, ontology, policy)
     plans = (update.concepts, update.resources)
-    if old.conventions == new.conventions and not any(plan.changes_nodes or plan.baseline_changed for plan in plans):
-        generations.note_import(session.writer, old, new)
+    if old.conventions == new.conventions and not update.concepts.changes_nodes:
+        if any(plan.changes_nodes or plan.baseline_changed for plan in plans):
+            change = Change(session.writer, session.live, old.name)
+            _stage(update, change, old)
+            change.put_record(old, replace(new, token=old.token))  # no concept changes, so the caches stay true
+            change.commit()
+        else:
+            generations.note_import(session.writer, old, new)
         return update.changes, None
+    return update.changes, _change_concepts(catalog, encoders, session, update, new)
 
-    with catalog.progress.step("Numbering"):
-        snapshot = snapshots.take(connection, old)
-        outline = _renumber(update.concepts, snapshot)
-        index = Index.build(outline)
-    with catalog.progress.step("Writing the changes"):
-        change = Change(session.writer, session.live, old.name)
-        for plan in plans:
-            for properties in plan.created.values():
-                properties["source"] = old.name
-        update.resources.stage(change, [RESOURCE, old.label])
-        made = update.concepts.stage(change, [old.visible, old.permanent, old.label])
+
+def _change_concepts(
+    catalog: Catalog, encoders: Encoders, session: WriteSession, update: Update, new: Generation
+) -> Index:
+    old, plan = session.live[new.key], update.concepts
+    reworded = _reworded(plan)
+    with ThreadPoolExecutor(2) as pool:  # the encoder and the server work while Python does
+        encoding = pool.submit(embedding.with_new_texts, catalog, encoders, old, reworded)
+        with catalog.progress.step("Numbering"):
+            snapshot = snapshots.take(session.writer.connection, old)
+            outline = _renumber(plan, snapshot)
+            change = Change(session.writer, session.live, old.name)
+            staging = pool.submit(_stage, update, change, old)
+            index = Index.build(outline)
+            source = Opened(new, index, session.mark_fresh(new, index, snapshot.digest))
+        with catalog.progress.step("Writing the changes"):
+            made, vectors = staging.result(), encoding.result()
     by_id = {str(row[0]): made.get(one, one) for one, row in zip(snapshot.elements, snapshot.rows, strict=True)}
     elements = [by_id[concept.id] for concept in outline.concepts]
-    source = Opened(new, index, session.mark_fresh(new, index, snapshot.digest))
-    if old.model:
-        embedding.update(catalog, encoders, change, old, source, elements, _reworded(update.concepts))
+    if vectors:
+        imported = (concept.id for concept in reworded if concept.id not in plan.stored.users_own)
+        nodes = plan.stored.nodes
+        hashes = {one: nodes[one].properties.get("embedding_of") if one in nodes else None for one in imported}
+        embedding.update(catalog, change, source, vectors, elements, hashes)
+    changed = _with_other_senses(plan, reworded, index)
     for collection in session.live.holding(Holding.COLLECTION).values():
         if old.name in collection.tagged_with:
-            mentions.update(catalog, encoders, change, collection, source, elements)
+            mentions.update(catalog, encoders, change, collection, source, elements, changed)
     change.put_record(old, new)
     with catalog.progress.step("Switching over"):
         change.commit()
-    if update.concepts.links_moved:
-        # They may be profiles', or those that hold users' own concepts in the source.
-        session.invalidate(new)
+    if plan.links_moved:
         for profiles in session.live.holding(Holding.PROFILES).values():
-            session.invalidate(profiles)
-    return update.changes, index
+            if profiles.source == old.name:
+                session.invalidate(profiles)
+    if plan.stored.users_own:  # whether they still belong to the source depends on their links
+        session.invalidate(new)
+    return index
+
+
+def _stage(update: Update, change: Change, source: Generation) -> dict[str, str]:
+    """Returns the element ids of the new concepts, by their stand-ins."""
+    for properties in (*update.concepts.created.values(), *update.resources.created.values()):
+        properties["source"] = source.name
+    update.resources.stage(change, [RESOURCE, source.label])
+    return update.concepts.stage(change, [source.visible, source.permanent, source.label])
 
 
 def _renumber(plan: Plan, snapshot: Snapshot) -> Outline:
@@ -123,10 +151,17 @@ def _renumber(plan: Plan, snapshot: Snapshot) -> Outline:
     return outline
 
 
-def _reworded(plan: Plan) -> dict[str, int | None]:
-    """The imported concepts whose text may have changed, each with the hash of the text that its vector encodes."""
-    found: dict[str, int | None] = {properties["id"]: None for properties in plan.created.values()}
-    for concept_id, node in plan.stored.nodes.items():
-        if node.element in plan.updates and concept_id not in plan.stored.users_own:
-            found[concept_id] = node.properties.get("embedding_of")
-    return found
+def _reworded(plan: Plan) -> list[Concept]:
+    """The concepts that get other values, as they will be."""
+    nodes = plan.stored.nodes
+    updated = (nodes[plan.stored.ids[element]].properties | values for element, values in plan.updates.items())
+    return [Concept.from_properties(properties) for properties in (*plan.created.values(), *updated)]
+
+
+def _with_other_senses(plan: Plan, reworded: list[Concept], index: Index) -> set[int]:
+    """The concepts that may now fit a sentence better or worse, which depends on their texts and their parents'."""
+    starts = [link.start for link in plan.new_links] + [link.start for link in plan.deleted_links.values()]
+    ids = {concept.id for concept in reworded}
+    texts = np.array([index.positions[one] for one in ids if one in index.positions], np.int64)
+    relinked = (index.positions[one] for one in map(plan.id_of, starts) if one in index.positions)
+    return {*texts.tolist(), *index.hierarchy.children.gather(texts)[1].tolist(), *relinked}
