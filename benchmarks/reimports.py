@@ -82,7 +82,7 @@ def next_release(text, draw):
 
 
 def compare(job):
-    """Whole processes, in turns, on warm servers. Each round imports the release after the last."""
+    """Whole processes, in turns, on running servers. Each round imports the release after the last."""
     homes = [FOLDER / "reimport-now", FOLDER / "reimport-released"]
     for home in homes:
         shutil.rmtree(home, ignore_errors=True)
@@ -93,7 +93,8 @@ def compare(job):
     reading = "import sys; from tests.graphs import read; import gc; gc.disable(); read(*sys.argv[1:])"
     draw, rounds = random.Random(11), []
     try:
-        first, unchanged_before = (timed(process(*command, site=site)) for site in (now, released))
+        first = timed(process(*command, site=now))
+        released.run(*(("import", *files, "--name", job.name) if job.rounds > 1 else ("sources",)))  # warms it
         for _ in range(job.rounds):
             for file in files:
                 file.write_text(next_release(file.read_text(), draw))
@@ -106,10 +107,10 @@ def compare(job):
     changed, changed_before, unchanged, read_only = map(statistics.median, zip(*rounds, strict=True))
     report(f"Import {job.name} with 2% changed, beside {FORMAT_1}", changed, changed_before, f"rounds: {rounds}")
     report(f"Import {job.name} unchanged, beside only reading it", unchanged, read_only)
-    report(f"The first import of {job.name} over format 1, from a stopped server", first, unchanged_before)
+    report(f"The first import of {job.name} over format 1, from a stopped server", first)
 
 
-HP = Job("hp", [HPO / "hp.obo"], 1_000, 3)
+HP = Job("hp", [HPO / "hp.obo"], 1_000, 2)
 GO_WITH_CHEBI = Job("go-chebi", [EMBOSS / "OBO/go.obo", EMBOSS / "OBO/chebi.obo"], 5_000, 1)
 
 

@@ -28,6 +28,11 @@ for variable in [name for name in os.environ if name.startswith("NEO4J_") or nam
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # for the peers, which ontokin's own settings don't cover
 
 
+def pytest_configure():
+    # The tests' servers live too briefly for Java's optimising compiler to pay back its time.
+    os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

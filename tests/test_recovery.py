@@ -15,7 +15,6 @@ import ontokin
 from ontokin import StoreError
 from ontokin.progress import Progress
 from ontokin.settings import Settings
-from ontokin.store.crc32c import crc32c
 from ontokin.store.home import ServerHome
 from ontokin.store.server import PrivateServer
 from ontokin.store.transaction_log import Cut, inspect
@@ -99,22 +98,6 @@ def killed(tmp_path_factory):
 def copy(killed, new_site):
     shutil.copytree(killed.site.home, new_site.home)
     return new_site
-
-
-def test_the_checksum_is_crc32c():
-    def bit_by_bit(data):
-        remainder = 0xFFFFFFFF
-        for byte in data:
-            remainder ^= byte
-            for _ in range(8):
-                remainder = (remainder >> 1) ^ (0x82F63B78 if remainder & 1 else 0)
-        return remainder ^ 0xFFFFFFFF
-
-    assert crc32c(b"123456789") == 0xE3069283
-    data = random.Random(0).randbytes(270_000)
-    for size in (0, 255, 256, 257, len(data)):
-        assert crc32c(data[:size]) == bit_by_bit(data[:size])
-    assert crc32c(data[1_000:], crc32c(data[:1_000])) == crc32c(data)
 
 
 def test_a_write_that_finds_no_room_leaves_the_old_source(new_site, write):

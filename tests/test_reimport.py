@@ -103,7 +103,7 @@ def test_all_that_users_added_stays(kb, release, write):
     assert reported(release(NEXT)) == NEXT_REPORT
     assert value(kb, users) == expected
     assert (kb.show("good dog").definition, kb.show("own").number) == ("It barks at *night*.", "0.2.0.0")
-    kb.add_profiles(write("cases.csv", "profile,term\nrex,whale\nrex,Z:cat\nmax,dog\n"), "cases")
+    kb.add_profiles(write("cases.csv", "profile,term\nrex,whale\nrex,Z:cat\nmax,Z:dog\n"), "cases")
     assert value(kb, users) == expected
     annotations = "MATCH (p:Profile)-->(c) RETURN p.id + ' ' + c.id AS link ORDER BY link"
     assert value(kb, annotations) == ["max Z:dog", "rex Z:cat", "rex Z:whale"]

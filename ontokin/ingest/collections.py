@@ -69,7 +69,7 @@ def add(
             else:
                 generations.switch(writer, arriving=[new])
             session.mark_fresh(old.generation if old else new, compiled)
-        if old:
+        if old and any(one.file for one in given):
             unchanged = (one for one in given if one.id not in entries)
             moved = {one.id: one.file for one in unchanged if one.file and one.file != files.get(one.id)}
             documents.record_files(writer, old.generation, moved)

@@ -67,7 +67,9 @@ def with_new_texts(
     missing = hashes[stored.rows_for(hashes) < 0]
     if not len(missing):
         return [stored]
-    matrix = encoders.get(stored.model).encode([texts[one] for one in missing.tolist()])
+    encoder = encoders.get(stored.model)
+    with catalog.progress.step("Encoding concepts", len(missing)) as advance:
+        matrix = encoder.encode([texts[one] for one in missing.tolist()], advance)
     return [stored, VectorFile(stored.model, missing, matrix)]
 
 

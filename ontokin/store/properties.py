@@ -17,7 +17,8 @@ _PARSERS = {
     "DATE": "date",
 }
 _TEMPORAL = " | ".join(_PARSERS)
-_IS_TEMPORAL = f"(value IS :: {_TEMPORAL} OR (value IS :: LIST<{_TEMPORAL}> AND value <> []))"
+# A list is told by its first item, since Neo4j 5.26 finds no stored list to be of a union type.
+_IS_TEMPORAL = f"(coalesce(CASE WHEN value IS :: LIST<ANY> THEN value[0] ELSE value END, 0) IS :: {_TEMPORAL})"
 _AS_TEXT = "CASE WHEN value IS :: LIST<ANY> THEN [item IN value | toString(item)] ELSE toString(value) END"
 
 

@@ -138,8 +138,6 @@ def _renew_inode(file: Path) -> None:
     """Caches are keyed by the log's inode and size. They mustn't match when it grows back to the size that it had."""
     with replacing(file) as copy, file.open("rb") as original:
         shutil.copyfileobj(original, copy)
-        copy.flush()
-        os.fsync(copy.fileno())
 
 
 def _apply(cuts: list[Cut]) -> None:

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ontokin.store.crc32c import crc32c
+import google_crc32c
 
 _LOGS = "neostore.transaction.db"
 _CHECKPOINTS = "checkpoint"
@@ -125,13 +125,13 @@ def _inspect_file(file: Path, start: _Position, later_files: list[Path], found: 
 
 def _end_of_transaction(data: bytes, start: int, number: int) -> int | None:
     """Where the transaction with this number ends, if it lies at `start`, whole and with the right checksum."""
-    mark, view = _commit_mark(number), memoryview(data)
+    mark = _commit_mark(number)
     checksum, summed = 0, start
     commit = data.find(mark, start)
     # Stored values may hold the mark's bytes too, so a wrong checksum only means: look further.
     while 0 <= commit <= len(data) - _COMMIT.size:
         end = commit + _COMMIT.size
-        checksum, summed = crc32c(view[summed : end - _CHECKSUM_SIZE], checksum), end - _CHECKSUM_SIZE
+        checksum, summed = google_crc32c.extend(checksum, data[summed : end - _CHECKSUM_SIZE]), end - _CHECKSUM_SIZE
         if checksum == _COMMIT.unpack_from(data, commit)[3]:
             return end
         commit = data.find(mark, commit + 1)
@@ -204,7 +204,7 @@ def _last_checkpoint(folder: Path, found: Inspection) -> tuple[_Position | None,
 
 
 def _is_checkpoint(record: bytes) -> bool:
-    return crc32c(record[:-_CHECKSUM_SIZE]) == int.from_bytes(record[-_CHECKSUM_SIZE:], "little")
+    return int(google_crc32c.value(record[:-_CHECKSUM_SIZE])) == int.from_bytes(record[-_CHECKSUM_SIZE:], "little")
 
 
 def _file_problem(file: Path, position: _Position, store_id: bytes, follows_another: bool) -> str | None:

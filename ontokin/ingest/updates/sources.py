@@ -1,13 +1,16 @@
 """Bringing a stored source up to a new release, with its numbers, vectors and mentions, in one change."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ontokin.catalog.opened import Opened
 from ontokin.catalog.session import WriteSession
 from ontokin.catalog.sources import Catalog
+from ontokin.catalog.vectors import VectorFile
 from ontokin.errors import WouldLoseDataError
 from ontokin.ingest import embedding, mentions
 from ontokin.ingest.updates import differences, merging, repairs
@@ -23,6 +26,8 @@ from ontokin.store.connection import Connection
 from ontokin.store.pending import Change
 from ontokin.store.snapshots import Snapshot
 from ontokin.taxonomy.index import Index, Outline
+
+_MOST_ENCODED_ASIDE = 2_000  # Ctrl-C would wait for a thread that encoded more
 
 
 @dataclass(frozen=True)
@@ -95,7 +100,9 @@ def _change_concepts(
     old, plan = session.live[new.key], update.concepts
     reworded = _reworded(plan)
     with ThreadPoolExecutor(2) as pool:  # the encoder and the server work while Python does
-        encoding = pool.submit(embedding.with_new_texts, catalog, encoders, old, reworded)
+        encode: Callable[[], list[VectorFile]] = partial(embedding.with_new_texts, catalog, encoders, old, reworded)
+        if len(reworded) <= _MOST_ENCODED_ASIDE:
+            encode = pool.submit(encode).result
         with catalog.progress.step("Numbering"):
             snapshot = snapshots.take(session.writer.connection, old)
             outline = _renumber(plan, snapshot)
@@ -104,7 +111,8 @@ def _change_concepts(
             index = Index.build(outline)
             source = Opened(new, index, session.mark_fresh(new, index, snapshot.digest))
         with catalog.progress.step("Writing the changes"):
-            made, vectors = staging.result(), encoding.result()
+            made = staging.result()
+        vectors = encode()
     by_id = {str(row[0]): made.get(one, one) for one, row in zip(snapshot.elements, snapshot.rows, strict=True)}
     elements = [by_id[concept.id] for concept in outline.concepts]
     if vectors:
