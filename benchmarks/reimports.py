@@ -94,7 +94,8 @@ def compare(job):
     draw, rounds = random.Random(11), []
     try:
         first = timed(process(*command, site=now))
-        released.run(*(("import", *files, "--name", job.name) if job.rounds > 1 else ("sources",)))  # warms it
+        for site in (now, released):
+            site.run("embed", job.name)  # only fills the caches, which don't survive being copied
         for _ in range(job.rounds):
             for file in files:
                 file.write_text(next_release(file.read_text(), draw))
@@ -110,7 +111,7 @@ def compare(job):
     report(f"The first import of {job.name} over format 1, from a stopped server", first)
 
 
-HP = Job("hp", [HPO / "hp.obo"], 1_000, 2)
+HP = Job("hp", [HPO / "hp.obo"], 1_000, 3)
 GO_WITH_CHEBI = Job("go-chebi", [EMBOSS / "OBO/go.obo", EMBOSS / "OBO/chebi.obo"], 5_000, 1)
 
 

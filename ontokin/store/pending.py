@@ -24,7 +24,7 @@ from ontokin.store.properties import for_writing, setting
 from ontokin.store.writer import Writer, until_done
 
 STEP_WEIGHT = 1_000  # in plain rows
-STEPS_AT_ONCE = 100
+STEPS_AT_ONCE = 25  # 60,000 concepts with vectors overflow the default heap as they are committed
 _STEPS_WRITTEN_AT_ONCE = 20
 _VECTOR_WEIGHT = 5
 _DELETION_WEIGHT = 5
