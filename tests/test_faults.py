@@ -5,6 +5,7 @@ import re
 import signal
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from itertools import count
 
 import pytest
@@ -229,3 +230,20 @@ def test_a_cut_download_is_never_trusted(write, tmp_path, monkeypatch):
         write("mirror/a.jar", "abc")
         (release.folder / "a.jar").write_text("damaged")
         assert (release.fetch(Progress()) / "a.jar").read_text() == "abc"
+
+
+def test_a_pytorch_model_works_after_a_fork(new_site):
+    if not find_spec("sentence_transformers"):
+        pytest.skip("This needs the `transformers` extra.")
+    program = """
+import multiprocessing, numpy, ontokin
+
+def encode(text):
+    return kb.encode([text * 20] * 8, model="sentence-transformers/all-MiniLM-L12-v2")
+
+kb = ontokin.connect()
+expected = encode("A dog barks. ")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(numpy.allclose(pool.apply_async(encode, ["A dog barks. "]).get(120), expected, atol=1e-5))
+"""
+    assert new_site.run(program=program) == "True\n"

@@ -1,6 +1,7 @@
 """What every part of the facade draws on."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable
 from functools import wraps
@@ -44,6 +45,8 @@ def _after_fork() -> None:
     """
     for knowledge_base in _OPEN:
         knowledge_base._start_afresh()
+    if _OPEN and (torch := sys.modules.get("torch")):
+        torch.set_num_threads(1)  # it would wait for ever for its threads, which a fork doesn't copy
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork

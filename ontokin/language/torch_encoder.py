@@ -75,7 +75,7 @@ def _load(place: str) -> Any:
             'In ontokin\'s checkout, run: pip install ".[transformers]"',
         ) from error
     if "ONTOKIN_THREADS" in os.environ:
-        torch.set_num_threads(thread_count())
+        torch.set_num_threads(min(thread_count(), torch.get_num_threads()))  # after a fork, that is one
 
     def read(local_files_only: bool) -> Any:
         card = SentenceTransformerModelCardData(local_files_only=True)  # else it looks the model up for its card
