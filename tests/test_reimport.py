@@ -283,6 +283,20 @@ def test_only_changed_texts_are_encoded_and_mentions_follow(kb, any_site, releas
     assert value(kb, vectors) == before
 
 
+def test_a_sense_is_chosen_again_where_a_rival_changed(site, write):
+    def senses(money, river):
+        rows = f"a,,bank,{money}\nb,,bank,{river}\nbird,,crane,A tall wading bird.\nhoist,,crane,A lifting machine.\n"
+        kb.import_ontology(write("words.csv", f"id,parent,label,definition\n{rows}"))
+        return value(kb, "MATCH (:Document)-[m]->(c) RETURN [c.id, m.count] ORDER BY c.id")
+
+    with site.connect() as kb:
+        text = "The bank lent me money. A crane lifted the steel. The bank raised its interest rates."
+        kb.docs.add({"id": "d", "text": text}, collection="notes")
+        money, river = "A company that lends money.", "The edge of a river."
+        assert senses(money, river) == [["a", 2], ["hoist", 1]]
+        assert senses(river, money) == [["b", 2], ["hoist", 1]]
+
+
 @pytest.mark.parametrize("ending", ["csv", "ttl"])
 def test_an_export_imports_under_the_same_name_as_no_change(kb, release, tmp_path, ending):
     bolt(
